@@ -1,0 +1,1 @@
+"""The model-based data survey: plan, chunks, merge."""

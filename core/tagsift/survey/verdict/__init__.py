@@ -1,0 +1,1 @@
+"""The verdict: which tags drive the target, and which data is usable."""
