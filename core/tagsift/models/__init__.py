@@ -1,0 +1,1 @@
+"""Fitted models: their JSON form, and how to simulate, score, describe and export them."""
