@@ -1,0 +1,7 @@
+"""Alembic's entry. `tagsift_service.migrate` passes the connection, and holds the lock."""
+
+from alembic import context
+
+context.configure(**context.config.attributes, render_as_batch=True, transactional_ddl=True)
+with context.begin_transaction():
+    context.run_migrations()

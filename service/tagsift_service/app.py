@@ -1,0 +1,55 @@
+"""The HTTP application: every feature's routes inside one frame."""
+
+from typing import Any
+
+from fastapi import APIRouter, FastAPI
+from fastapi_offline import FastAPIOffline
+from sqlalchemy import Engine
+
+from tagsift_service import health, openapi
+from tagsift_service.bodies import body_limits
+from tagsift_service.metrics import Metrics
+from tagsift_service.middleware import RequestMiddleware
+from tagsift_service.problems import replace_default_handlers
+from tagsift_service.routing import HeavySlots
+from tagsift_service.security import Gate
+from tagsift_service.settings import Settings
+
+ROUTERS: list[APIRouter] = [
+    health.router,
+]
+
+
+def create_app(settings: Settings, engine: Engine) -> FastAPI:
+    app = _new_app()
+    app.state.settings = settings
+    app.state.engine = engine
+    app.state.metrics = Metrics()
+    app.state.heavy_slots = HeavySlots(settings)
+    app.state.body_limits = body_limits(settings)
+    app.add_middleware(RequestMiddleware, gate=Gate(settings), metrics=app.state.metrics)
+    replace_default_handlers(app)
+    return app
+
+
+def _new_app() -> FastAPI:
+    app = FastAPIOffline(
+        title="tagsift",
+        version=health.VERSION,
+        description=openapi.DESCRIPTION,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None},  # the default calls a public server
+    )
+    for router in ROUTERS:
+        app.include_router(router)
+
+    def finished_document() -> dict[str, Any]:
+        if app.openapi_schema is None:
+            openapi.finish(FastAPI.openapi(app))
+        return FastAPI.openapi(app)
+
+    app.openapi = finished_document  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,11 @@
+"""The `tagsift` command. Each command imports what it needs when it runs, so that help is quick."""
+
+import click
+
+from tagsift_service.cli.service import serve
+
+
+@click.group(commands=[serve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tagsift", prog_name="tagsift")
+def main() -> None:
+    """Find which plant tags drive a target, which data is usable, and how to split it."""

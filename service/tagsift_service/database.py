@@ -1,0 +1,120 @@
+"""The engine and what every table shares, with the same behaviour on SQLite and PostgreSQL.
+
+On both, a read sees what has been committed, and a transaction takes its locks at its first write.
+To read and then write on the strength of what was read, call `lock` first.
+"""
+
+import errno
+import secrets
+import sqlite3
+import time
+import zlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from tagsift_service.settings import Settings
+
+SQLITE_BUSY_SECONDS = 60
+CONNECT_SECONDS = 3
+ID_LENGTH = 24
+POSTGRES_DISK_FULL = "53100"
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class UtcTime(sa.TypeDecorator[datetime]):
+    """A moment that comes back in UTC from either database."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    """Ids sort by age, so a list pages by id alone."""
+    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+
+
+def engine_url(settings: Settings) -> sa.URL:
+    url = sa.make_url(settings.database_url)
+    is_sqlite = url.get_backend_name() == "sqlite"
+    return url.set(drivername="sqlite" if is_sqlite else "postgresql+psycopg")
+
+
+def open_engine(settings: Settings) -> sa.Engine:
+    url = engine_url(settings)
+    if url.drivername == "sqlite":
+        return _open_sqlite(url)
+    return sa.create_engine(
+        url,
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_size=10,
+        max_overflow=10,
+        # A server that vanishes without closing its sockets must not hang a request for good.
+        connect_args={
+            "connect_timeout": CONNECT_SECONDS,
+            "keepalives_idle": 10,
+            "keepalives_interval": 2,
+            "tcp_user_timeout": 20_000,
+        },
+    )
+
+
+def _open_sqlite(url: sa.URL) -> sa.Engine:
+    path = Path(str(url.database))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)  # plant data is not for the machine's other users
+    engine = sa.create_engine(
+        url,
+        hide_parameters=True,
+        pool_size=10,
+        max_overflow=-1,
+        connect_args={"timeout": SQLITE_BUSY_SECONDS, "isolation_level": "IMMEDIATE"},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+
+    return engine
+
+
+def lock(connection: sa.Connection, name: str) -> None:
+    """Wait for, and hold until the transaction ends, a lock that all processes share."""
+    driver = connection.connection.driver_connection
+    if not isinstance(driver, sqlite3.Connection):
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+    elif not driver.in_transaction:  # SQLite has one lock, which any write has already taken
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether this error, or one that caused it, is a write that found no room."""
+    return error is not None and (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(error, "sqlite_errorcode", None)
+        in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+        or getattr(error, "sqlstate", None) == POSTGRES_DISK_FULL
+        or is_disk_full(error.__cause__)
+    )

@@ -1,0 +1,55 @@
+"""Finishes FastAPI's OpenAPI document, so that it is true and generates clean clients."""
+
+from typing import Any
+
+from tagsift_service.problems import MEDIA_TYPE, Problem
+from tagsift_service.security import is_open
+
+Document = dict[str, Any]
+
+DESCRIPTION = """\
+Find which plant tags drive a target, which data is usable, and how to split it.
+
+Every analysis takes either a `dataset_id` from an upload or an inline `table`. Missing values are
+`null`. Errors are RFC 9457 problems whose `detail` names the field, column, row or limit at fault.
+"""
+ERRORS = {
+    "4XX": "The request cannot be served as it is. After 429, try again.",
+    "5XX": "503 while the database is down: try again. 507 when the disk is full.",
+}
+
+
+def finish(document: Document) -> None:
+    components = document["components"]
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    components["schemas"]["Problem"] = Problem.model_json_schema()
+    for unused in ("HTTPValidationError", "ValidationError"):
+        components["schemas"].pop(unused, None)
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            _document_problems(operation["responses"])
+            if not is_open(path):
+                operation["security"] = [{"token": []}]
+    _finish_schemas(document)
+
+
+def _document_problems(responses: Document) -> None:
+    responses.pop("422", None)
+    for status, description in ERRORS.items():
+        responses[status] = {"description": description}
+    for status, response in responses.items():
+        if status[0] in "45":
+            response["content"] = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+
+
+def _finish_schemas(node: object) -> None:
+    if isinstance(node, list):
+        for item in node:
+            _finish_schemas(item)
+    elif isinstance(node, dict):
+        if node.get("type") == "number":
+            node["format"] = "double"  # some generators otherwise choose 32 bits
+        if node.get("contentMediaType") == "application/octet-stream":
+            node["format"] = "binary"  # how generators know a file
+        for value in node.values():
+            _finish_schemas(value)
