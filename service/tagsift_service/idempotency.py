@@ -75,6 +75,6 @@ def _digest(content: Sequence[str | BinaryIO]) -> str:
             whole.update(hashlib.sha256(part.encode()).digest())
         else:
             part.seek(0)
-            whole.update(hashlib.file_digest(part, "sha256").digest())  # type: ignore[arg-type]
+            whole.update(hashlib.file_digest(part, "sha256").digest())  # type: ignore[call-overload]
             part.seek(0)
     return whole.hexdigest()

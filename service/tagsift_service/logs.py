@@ -45,8 +45,7 @@ class JsonFormatter(logging.Formatter):
 def secrets_of(settings: Settings) -> list[str]:
     """Longest first, in case one holds another."""
     url = make_url(settings.database_url)
-    tokens = [settings.token, *settings.tokens.values(), *settings.read_only_tokens.values()]
-    plain = [token.get_secret_value() for token in tokens if token]
+    plain = [token.secret.get_secret_value() for token in settings.all_tokens()]
     plain += [text for text in (url.password, *url.normalized_query.get("password", ())) if text]
     return sorted({*plain, *(quote(text, safe="") for text in plain)}, key=len, reverse=True)
 

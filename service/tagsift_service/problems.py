@@ -15,6 +15,7 @@ from tagsift_service.database import is_disk_full
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "2"}
+NO_ROUTE = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 MAX_LISTED_FAULTS = 5
 MAX_DETAIL_LENGTH = 2000
 
@@ -131,9 +132,11 @@ def _describe_fault(fault: Mapping[str, Any]) -> str:
 
 
 def replace_default_handlers(app: FastAPI) -> None:
-    """FastAPI answers these two itself. Everything else reaches the outermost middleware."""
+    """For errors that callers cause. Any other reaches the middleware, which logs it."""
 
-    async def handle(_request: Request, error: Exception) -> Response:
+    async def handle(request: Request, error: Exception) -> Response:
+        if type(error) is HTTPException and error.status_code in NO_ROUTE:
+            error.detail = f"There is no route {request.method} {request.scope['path']}. See /docs."
         return problem_response(error)
 
     for kind in (HTTPException, RequestValidationError, TagsiftError):

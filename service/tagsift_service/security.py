@@ -34,7 +34,7 @@ def is_loopback(host: str) -> bool:
 
 
 def check_listening_address(host: str, settings: Settings) -> None:
-    if not settings.needs_token and not is_loopback(host):
+    if not settings.all_tokens() and not is_loopback(host):
         raise InputError(
             f"Listening on {host!r} would let anyone on the network read and delete the data. "
             "Set TAGSIFT_TOKEN first."
@@ -43,13 +43,10 @@ def check_listening_address(host: str, settings: Settings) -> None:
 
 class Gate:
     def __init__(self, settings: Settings) -> None:
-        full = [*settings.tokens.items(), *([("default", settings.token)] * bool(settings.token))]
         # Looked up by digest, so that the time of a refusal says nothing about a token.
         self._callers = {
-            _digest(token.get_secret_value().encode()): Caller(name, read_only)
-            for tokens, read_only in ((full, False), (settings.read_only_tokens.items(), True))
-            for name, token in tokens
-            if token
+            _digest(secret.get_secret_value()): Caller(name, read_only)
+            for name, secret, read_only in settings.all_tokens()
         }
 
     def admit(self, request: Request) -> Caller:
@@ -61,13 +58,13 @@ class Gate:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
-        if caller := self._callers.get(_digest(token.strip().encode("latin-1"))):
+        if caller := self._callers.get(_digest(token.strip())):
             return caller
         raise Unauthorized("The token is not valid.")
 
 
-def _digest(token: bytes) -> bytes:
-    return hashlib.sha256(token).digest()
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
 
 
 def _refuse_other_sites(request: Request) -> None:

@@ -29,6 +29,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
+        timeout_keep_alive=75,  # longer than clients keep a connection, so that they close it first
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     log.info("Serving on http://%s:%d", host, port)

@@ -1,16 +1,31 @@
 """Everything that an operator can set. Each field is an environment variable, TAGSIFT_NAME."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
 MEBIBYTE = 2**20
 TokenName = Annotated[str, StringConstraints(min_length=1)]
-Token = Annotated[SecretStr, Field(min_length=1)]
+
+
+def _check_token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if not (text and text.isascii() and text.isprintable()):
+        raise ValueError("a token must be printable ASCII, or no header could carry it")
+    return SecretStr(text)
+
+
+Token = Annotated[SecretStr, AfterValidator(_check_token)]
+
+
+class NamedToken(NamedTuple):
+    name: str
+    secret: SecretStr
+    read_only: bool
 
 
 def _default_database_url() -> str:
@@ -65,6 +80,14 @@ class Settings(BaseSettings):
             raise ValueError("must name a file, since several processes share the database")
         return text
 
-    @property
-    def needs_token(self) -> bool:
-        return bool(self.token or self.tokens or self.read_only_tokens)
+    def all_tokens(self) -> list[NamedToken]:
+        groups = (
+            ({"default": self.token} if self.token else {}, False),
+            (self.tokens, False),
+            (self.read_only_tokens, True),
+        )
+        return [
+            NamedToken(name, token, read_only)
+            for tokens, read_only in groups
+            for name, token in tokens.items()
+        ]
