@@ -1,0 +1,111 @@
+"""Settings that the caller left open, chosen from the development samples."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagsift.arrays import FloatArray, IntArray
+from tagsift.survey.options import (
+    FEWEST_VALUES,
+    DynamicOptions,
+    DynamicSettings,
+    SurveyOptions,
+    SurveySettings,
+    TargetKind,
+)
+from tagsift.survey.workload import Workload
+from tagsift.tables.held import changes, looks_held
+
+WINDOW_VALUES = (25, 50, 100, 200, 400)  # of the target; the largest three that fit are used
+MAX_INPUTS = 4
+ORDERS = [1, 2]
+DELAY_SHARE = 20  # the longest delay is this fraction of the development samples,
+DELAY_RANGE = (10, 500)  # within these bounds
+
+
+def with_defaults(options: SurveyOptions, inputs: list[str], target: FloatArray) -> SurveySettings:
+    """`target` holds the development samples alone."""
+    dynamic = options.dynamic or DynamicOptions()
+    delays = dynamic.delays and {
+        name: sorted(set(dynamic.delays[name])) for name in inputs if name in dynamic.delays
+    }
+    largest = options.max_inputs or max(MAX_INPUTS, options.min_inputs)
+    chosen = {
+        "inputs": inputs,
+        "stages": list(dict.fromkeys(options.stages)),
+        "window_sizes": sorted(set(options.window_sizes or _window_sizes(target, options))),
+        "max_inputs": min(largest, len(inputs)),
+        "max_delay": _max_delay(len(target)) if options.max_delay is None else options.max_delay,
+        "dynamic": DynamicSettings(
+            na=sorted(set(dynamic.na or ORDERS)),
+            nb=sorted(set(dynamic.nb or ORDERS)),
+            delays=delays,
+        ),
+    }
+    given = {name: getattr(options, name) for name in SurveyOptions.model_fields}
+    return SurveySettings.model_validate(given | chosen)
+
+
+def narrowed(full: Workload, options: SurveyOptions, seconds: float) -> tuple[Workload, list[str]]:
+    """The widest search within `seconds` that changes nothing the caller set, and a note."""
+    work = full
+    for narrower in _narrower_searches(full, options):
+        work = narrower
+        if work.seconds <= seconds:
+            break
+    changed = [
+        f"{name} is {getattr(work.settings, name)} instead of {getattr(full.settings, name)}"
+        for name in ("max_inputs", "window_sizes")
+        if getattr(work.settings, name) != getattr(full.settings, name)
+    ]
+    if not changed:
+        return work, []
+    return work, [
+        f"The static and dynamic search was narrowed from {full.candidates:,} to "
+        f"{work.candidates:,} models to save time: {' and '.join(changed)}. "
+        "Give these settings, or fewer inputs, to search more widely."
+    ]
+
+
+def _narrower_searches(work: Workload, options: SurveyOptions) -> Iterator[Workload]:
+    """Smaller subsets down to pairs, then only the largest windows, then single inputs."""
+
+    def changed(**update: object) -> Workload:
+        return Workload(work.settings.model_copy(update=update), work.development)
+
+    def can_shrink(smallest: int) -> bool:
+        fewest = max(smallest, options.min_inputs)
+        return options.max_inputs is None and work.settings.max_inputs > fewest
+
+    yield work
+    while can_shrink(2):
+        yield (work := changed(max_inputs=work.settings.max_inputs - 1))
+    while options.window_sizes is None and len(work.settings.window_sizes) > 1:
+        yield (work := changed(window_sizes=work.settings.window_sizes[1:]))
+    if can_shrink(1):
+        yield changed(max_inputs=1)
+
+
+def _max_delay(development: int) -> int:
+    low, high = DELAY_RANGE
+    return min(max(development // DELAY_SHARE, low), high, development // 4)
+
+
+def _window_sizes(target: FloatArray, options: SurveyOptions) -> list[int]:
+    fresh = _fresh_positions(target, options.target_kind)
+    if len(fresh) < 2 * FEWEST_VALUES:
+        return []
+    spacing = _usual_spacing(fresh)
+    sizes = [values * spacing for values in WINDOW_VALUES if 2 * values <= len(fresh)]
+    return [size for size in sizes if 2 * size <= len(target)][-3:] or [len(target) // 2]
+
+
+def _fresh_positions(target: FloatArray, kind: TargetKind | None) -> IntArray:
+    held = looks_held(target) if kind is None else kind == "lab"
+    return changes(target) if held else np.flatnonzero(~np.isnan(target))
+
+
+def _usual_spacing(positions: IntArray) -> int:
+    """Samples to a value, over stretches of ten: blind to long holes, not to values in bursts."""
+    stretches = positions[FEWEST_VALUES:] - positions[:-FEWEST_VALUES]
+    return max(1, round(float(np.median(stretches)) / FEWEST_VALUES))

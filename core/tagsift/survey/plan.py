@@ -1,0 +1,70 @@
+"""From a request to a plan: every default resolved, every refusal made."""
+
+from decimal import Decimal
+
+from tagsift.schema import Schema
+from tagsift.survey import refusals
+from tagsift.survey.defaults import narrowed, with_defaults
+from tagsift.survey.inputs import offered_inputs, without_counters
+from tagsift.survey.options import SurveyOptions, SurveySettings
+from tagsift.survey.record import select_record
+from tagsift.survey.workload import SurveyLimits, Workload
+from tagsift.tables.grid_rules import GridRules
+from tagsift.tables.gridding import build_grid
+from tagsift.tables.table import Table
+
+
+class Plan(Schema):
+    """All that a survey needs besides its data."""
+
+    settings: SurveySettings
+    grid: GridRules
+    sample_count: int
+    development: int
+    """The samples before this one are for development, and the rest is the test part."""
+    notes: list[str]
+
+    @property
+    def workload(self) -> Workload:
+        return Workload(self.settings, self.development)
+
+
+def plan_survey(
+    table: Table,
+    options: SurveyOptions,
+    limits: SurveyLimits | None = None,
+    target_table: Table | None = None,
+) -> Plan:
+    """Raises InputError or LimitError for whatever would make the survey fail later."""
+    limits = limits or SurveyLimits()
+    record = select_record(table, options, target_table)
+    offered = offered_inputs(table, options)
+    grid = build_grid(
+        record.process.table,
+        record.process.keep,
+        options.sample_seconds,
+        options.max_gap,
+        within=record.process.within,
+        columns=offered,
+        target=options.target if target_table is None else None,
+        test_fraction=options.test_fraction,
+    )
+    refusals.check_size(len(offered), grid.sample_count, limits)
+    development = int(grid.sample_count * (1 - Decimal(repr(options.test_fraction))))
+    target = record.target_on(grid)[:development]
+    refusals.check_target(options, target, grid.sample_count)
+
+    development_rows = grid.rows[grid.samples < development]
+    inputs, input_notes = without_counters(table, options, offered, development_rows)
+    settings = with_defaults(options, inputs, target)
+    refusals.check_settings(settings, development)
+    budget = min(limits.default_seconds, limits.max_seconds)
+    work, narrowing = narrowed(Workload(settings, development), options, budget)
+    refusals.check_work(work, options, limits)
+    return Plan(
+        settings=work.settings,
+        grid=grid.rules,
+        sample_count=grid.sample_count,
+        development=development,
+        notes=record.notes + grid.notes + input_notes + narrowing,
+    )

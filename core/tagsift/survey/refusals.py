@@ -1,0 +1,86 @@
+"""Why a survey cannot run as asked. Everything is found here, before any work starts."""
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.errors import InputError, LimitError
+from tagsift.survey.options import FEWEST_VALUES, SurveyOptions, SurveySettings
+from tagsift.survey.workload import SurveyLimits, Workload
+
+LARGEST_SUBSET = 32
+
+
+def check_target(options: SurveyOptions, target: FloatArray, sample_count: int) -> None:
+    """`target` holds the development samples alone."""
+    part = f"the {len(target):,} development samples"
+    if len(target) < FEWEST_VALUES:
+        raise InputError(
+            f"Too few rows: of {sample_count:,} samples, test_fraction {options.test_fraction} "
+            f"leaves {len(target)} for development, and a survey needs at least {FEWEST_VALUES}."
+        )
+    values = target[~np.isnan(target)]
+    if not len(values):
+        raise InputError(f"target {options.target!r} has no value in {part}.")
+    if values.min() == values.max():
+        raise InputError(f"target {options.target!r} is constant ({values[0]:g}) in {part}.")
+
+
+def check_settings(settings: SurveySettings, development: int) -> None:
+    _check_input_counts(settings)
+    room = f"the data has {development:,} development samples"
+    for size in settings.window_sizes:
+        if 2 * size > development:
+            raise InputError(
+                f"window_sizes: too few rows for a window of {size:,}. Training and validation "
+                f"need {2 * size:,} samples, and {room}. Use a size of at most "
+                f"{development // 2:,}, or lower test_fraction."
+            )
+    if not settings.window_sizes and "verdict" not in settings.stages:
+        raise InputError(
+            f"Too few rows for a window: training and validation need {FEWEST_VALUES} values of "
+            f"target {settings.target!r} each, and {room}, with fewer values than that."
+        )
+    if settings.max_delay >= development:
+        raise InputError(f"max_delay is {settings.max_delay:,}, but {room}.")
+    for name, delays in (settings.dynamic.delays or {}).items():
+        if delays[-1] >= development:
+            raise InputError(f"dynamic.delays of {name!r} reach {delays[-1]:,}, but {room}.")
+
+
+def check_size(inputs: int, sample_count: int, limits: SurveyLimits) -> None:
+    if inputs * sample_count > limits.max_values:
+        raise LimitError(
+            f"{inputs:,} inputs by {sample_count:,} samples is past the limit of "
+            f"{limits.max_values:,} values. Reduce inputs or time_range, or raise sample_seconds."
+        )
+
+
+def check_work(work: Workload, options: SurveyOptions, limits: SurveyLimits) -> None:
+    """Refuse a search that the caller's own settings take past the limit."""
+    asked = options.max_inputs or options.window_sizes or options.dynamic or options.min_inputs > 1
+    if not asked or work.seconds <= limits.max_seconds:
+        return
+    if work.static_seconds > work.dynamic_seconds:
+        remedy = "max_inputs, min_inputs or inputs"
+    else:
+        remedy = "max_inputs, dynamic.delays, dynamic.na or dynamic.nb"
+    raise LimitError(
+        f"The search of {work.candidates:.3g} models would take about {work.seconds:.3g} s on one "
+        f"core, past the limit of {limits.max_seconds:g} s. Reduce {remedy}, or give fewer or "
+        "larger window_sizes."
+    )
+
+
+def _check_input_counts(settings: SurveySettings) -> None:
+    fewest = f"min_inputs is {settings.min_inputs}, but"
+    if settings.min_inputs > len(settings.inputs):
+        raise InputError(f"{fewest} there are only {len(settings.inputs)} inputs.")
+    if settings.min_inputs > settings.max_inputs:
+        raise InputError(f"{fewest} max_inputs is {settings.max_inputs}.")
+    delays = settings.dynamic.delays
+    if delays and "dynamic" in settings.stages and settings.min_inputs > len(delays):
+        raise InputError(f"{fewest} dynamic.delays names only {len(delays)}.")
+    if settings.max_inputs > LARGEST_SUBSET:
+        raise LimitError(
+            f"A model may have at most {LARGEST_SUBSET} inputs: reduce max_inputs and min_inputs."
+        )

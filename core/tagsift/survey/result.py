@@ -1,0 +1,116 @@
+"""The finished survey."""
+
+from typing import Any
+
+from tagsift.models.model import Model
+from tagsift.schema import Schema
+from tagsift.survey.candidates import Candidate, CrossCorrelation, StageCounts, WindowView
+from tagsift.survey.options import SurveySettings, TargetKind
+from tagsift.survey.plan import Plan
+from tagsift.survey.recommend.recommendation import ModelChoice, Recommendation
+from tagsift.survey.samples import Samples
+from tagsift.survey.state import SurveyState
+from tagsift.survey.verdict.findings import Conclusion, DelayEvidence, Driver, Segment
+from tagsift.tables.span import Span
+
+
+class CandidatesEvaluated(Schema):
+    """Models really scored."""
+
+    static: int
+    dynamic: int
+
+
+class SurveyResult(Schema):
+    conclusion: Conclusion | None = None
+    """This and the fields down to `recommended_model` are null without the verdict stage."""
+    summary: str | None = None
+    inputs: list[Driver] | None = None
+    followers: list[str] | None = None
+    segments: list[Segment] | None = None
+    delay_evidence: list[DelayEvidence] | None = None
+    target_kind: TargetKind | None = None
+    recommended_model: ModelChoice | None = None
+
+    candidates_evaluated: CandidatesEvaluated
+    static_counts: StageCounts | None
+    dynamic_counts: StageCounts | None
+    best_window_size: int | None
+    """The size with the highest median validation fit, in the dynamic stage if it has one."""
+    baseline: Candidate | None
+    """No survey: every input and no delays, trained on the first half of the development samples
+    and validated on the second."""
+    cross_correlations: list[CrossCorrelation]
+    development: Span
+    test: Span
+    sample_seconds: float | None
+    notes: list[str]
+
+
+class Survey(Schema):
+    settings: SurveySettings
+    result: SurveyResult
+    static: list[Candidate]
+    """Best first."""
+    dynamic: list[Candidate]
+    windows: list[WindowView]
+    """One for each of the two stages that ran."""
+    model: Model | None
+    """The recommended model as tested: fitted on the development samples alone."""
+    deployment_model: Model | None
+    """The same, refitted on every usable sample."""
+
+
+def assemble(samples: Samples, plan: Plan, state: SurveyState) -> Survey:
+    recommendation = state.recommendation or Recommendation()
+    return Survey(
+        settings=_final_settings(plan.settings, state),
+        result=_result(samples, plan, state, recommendation),
+        static=state.static.candidates if state.static else [],
+        dynamic=state.dynamic.candidates if state.dynamic else [],
+        windows=[stage.view for stage in (state.static, state.dynamic) if stage],
+        model=recommendation.model,
+        deployment_model=recommendation.deployment_model,
+    )
+
+
+def _result(
+    samples: Samples, plan: Plan, state: SurveyState, recommendation: Recommendation
+) -> SurveyResult:
+    verdict: dict[str, Any] = {}
+    if state.findings:
+        verdict = {key: value for key, value in state.findings if key in SurveyResult.model_fields}
+        del verdict["notes"]
+    with_notes = (state.findings, recommendation, plan, state.static, state.dynamic)
+    return SurveyResult(
+        **verdict,
+        recommended_model=recommendation.choice,
+        candidates_evaluated=CandidatesEvaluated(
+            static=state.static.counts.evaluated if state.static else 0,
+            dynamic=state.dynamic.counts.evaluated if state.dynamic else 0,
+        ),
+        static_counts=state.static.counts if state.static else None,
+        dynamic_counts=state.dynamic.counts if state.dynamic else None,
+        best_window_size=_best_window_size(state),
+        baseline=state.baseline,
+        cross_correlations=state.screening.cross_correlations if state.screening else [],
+        development=samples.grid.span(0, plan.development),
+        test=samples.grid.span(plan.development, plan.sample_count),
+        sample_seconds=samples.grid.sample_seconds,
+        notes=[note for source in with_notes if source for note in source.notes],
+    )
+
+
+def _best_window_size(state: SurveyState) -> int | None:
+    for stage in filter(None, (state.dynamic, state.static)):
+        fits = {s.window_size: s.median_fit for s in stage.view.sizes if s.median_fit is not None}
+        if fits:
+            return max(fits, key=fits.__getitem__)
+    return None
+
+
+def _final_settings(settings: SurveySettings, state: SurveyState) -> SurveySettings:
+    if state.dynamic is None or state.screening is None:
+        return settings
+    dynamic = settings.dynamic.model_copy(update={"delays": state.screening.delays or None})
+    return settings.model_copy(update={"dynamic": dynamic})

@@ -1,0 +1,21 @@
+"""The steps of a survey, grouped by what they wait for."""
+
+from typing import Any
+
+from tagsift.survey.baseline import BaselineStep
+from tagsift.survey.plan import Plan
+from tagsift.survey.steps import Step
+
+# A step may read what the rounds before it have put in the state, and its merge also what the
+# steps before it in its own round have. Within a round, steps with long chunks come first.
+ROUNDS: list[list[Step[Any]]] = [
+    [
+        BaselineStep(),
+    ],
+    [],
+    [],
+]
+
+
+def wanted_steps(plan: Plan, number: int) -> list[Step[Any]]:
+    return [step for step in ROUNDS[number] if step.wanted(plan)]

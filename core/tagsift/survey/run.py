@@ -1,0 +1,76 @@
+"""The library's way in: the pipeline on threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
+
+from tagsift.errors import InputError
+from tagsift.survey.options import Stage, SurveyOptions
+from tagsift.survey.pipeline import Round, first_round, merge_round, run_chunk
+from tagsift.survey.plan import Plan, plan_survey
+from tagsift.survey.result import Survey
+from tagsift.survey.samples import Samples, load_samples
+from tagsift.survey.workload import SurveyLimits
+from tagsift.tables.convert import as_table
+
+Progress = Callable[[Stage, float], None]
+
+
+def run_survey(
+    data: Any,
+    target: str,
+    *,
+    target_data: Any = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    limits: SurveyLimits | None = None,
+    **options: Any,
+) -> Survey:
+    """Survey `data`: a table, a file's path, a pandas or Polars frame, or a dict of arrays.
+
+    `options` are the fields of `SurveyOptions`. `target_data` holds the target where it has a
+    table of its own. `progress` is called with the stage and the share done, from 0 to 1.
+    """
+    checked = _checked_options({"target": target, **options})
+    table = as_table(data)
+    target_table = None if target_data is None else as_table(target_data)
+    plan = plan_survey(table, checked, limits, target_table)
+    return run_plan(load_samples(table, plan, target_table), plan, workers, progress)
+
+
+def run_plan(
+    samples: Samples, plan: Plan, workers: int | None = None, progress: Progress | None = None
+) -> Survey:
+    """Run every round. The result does not depend on `workers`, which defaults to the cores."""
+    if workers is not None and workers < 1:
+        raise InputError(f"workers must be at least 1, not {workers}.")
+    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    current: Round | Survey = first_round(plan)
+    try:
+        # The chunks already fill the cores, and a threaded BLAS sums in another order.
+        with threadpool_limits(1):
+            while isinstance(current, Round):
+                parts = []
+                for part in pool.map(
+                    partial(run_chunk, samples, current), range(current.chunk_count)
+                ):
+                    parts.append(part)
+                    if progress:
+                        progress(current.stage, current.share_done(len(parts)))
+                current = merge_round(samples, current, parts)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return current
+
+
+def _checked_options(fields: dict[str, Any]) -> SurveyOptions:
+    try:
+        return SurveyOptions.model_validate(fields)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
+        raise InputError(" ".join(faults)) from None

@@ -1,0 +1,17 @@
+"""What the finished steps hand on to the later ones."""
+
+from tagsift.schema import Schema
+from tagsift.survey.candidates import Candidate, Screening, StageOutcome
+from tagsift.survey.recommend.recommendation import Recommendation
+from tagsift.survey.verdict.findings import Findings
+
+
+class SurveyState(Schema):
+    """One field for each step's output. A merge sets its own with `model_copy(update=...)`."""
+
+    static: StageOutcome | None = None
+    screening: Screening | None = None
+    baseline: Candidate | None = None
+    dynamic: StageOutcome | None = None
+    findings: Findings | None = None
+    recommendation: Recommendation | None = None
