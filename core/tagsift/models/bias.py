@@ -1,0 +1,47 @@
+"""The bias update: measurements of the target correct the level of later predictions."""
+
+import math
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.jit import exact_kernel
+from tagsift.models.model import BiasRule
+from tagsift.tables.held import changes
+
+
+def new_measurements(target: FloatArray, rule: BiasRule) -> FloatArray:
+    """The target, without the repeats of a held lab value."""
+    if rule.repeats_are_new:
+        return target
+    # The first value may have been held since before the data begins.
+    positions = changes(target)[1:]
+    fresh = np.full(len(target), np.nan)
+    fresh[positions] = target[positions]
+    return fresh
+
+
+def with_bias_update(
+    simulated: FloatArray, measured: FloatArray, rule: BiasRule, wait: int = 1
+) -> FloatArray:
+    """Add the bias, which learns from the error at sample t from sample t + `wait` on."""
+    bias = np.zeros(len(simulated))
+    _track(measured - simulated, rule.gain, rule.limit or math.inf, min(wait, len(bias)), bias)
+    return simulated + bias
+
+
+def last_known(measured: FloatArray) -> FloatArray:
+    """At each sample, the latest earlier measurement."""
+    present = np.where(np.isnan(measured), 0, np.arange(1, len(measured) + 1))
+    latest = np.maximum.accumulate(np.concatenate([[0], present[:-1]]))
+    return np.asarray(np.concatenate([[np.nan], measured])[latest])
+
+
+@exact_kernel
+def _track(errors: FloatArray, gain: float, limit: float, wait: int, out: FloatArray) -> None:
+    bias = 0.0
+    for t in range(wait, len(errors)):
+        error = errors[t - wait]
+        if not math.isnan(error):
+            bias += gain * min(max(error - bias, -limit), limit)
+        out[t] = bias

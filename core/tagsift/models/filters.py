@@ -1,0 +1,66 @@
+"""The recursions that models are made of.
+
+Each starts from steady state, and does so again after a missing value.
+"""
+
+import math
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.jit import exact_kernel
+
+
+def delayed(values: FloatArray, delay: int) -> FloatArray:
+    """`values(t − delay)`, with the first value standing for all earlier ones."""
+    delay = min(delay, len(values))
+    return np.concatenate([np.repeat(values[:1], delay), values[: len(values) - delay]])
+
+
+def first_order(values: FloatArray, pole: float) -> FloatArray:
+    """v(t) = pole v(t−1) + (1 − pole) values(t)."""
+    if pole == 0:
+        return values
+    out = np.empty(len(values))
+    _first_order(np.require(values, np.float64, "CW"), pole, out)
+    return out
+
+
+def transfer(values: FloatArray, b: list[float], a: list[float]) -> FloatArray:
+    """x(t) + a₁x(t−1) + … = b₀ values(t) + b₁ values(t−1) + …"""
+    out = np.empty(len(values))
+    weights, feedback = np.array(b, np.float64), np.array(a, np.float64)
+    gain = sum(b) / (1 + sum(a))
+    _transfer(np.require(values, np.float64, "CW"), weights, feedback, gain, out)
+    return out
+
+
+@exact_kernel
+def _first_order(values: FloatArray, pole: float, out: FloatArray) -> None:
+    state = math.nan
+    for t in range(len(values)):
+        state = values[t] if math.isnan(state) else pole * state + (1 - pole) * values[t]
+        out[t] = state
+
+
+@exact_kernel
+def _transfer(
+    values: FloatArray, b: FloatArray, a: FloatArray, gain: float, out: FloatArray
+) -> None:
+    start = 0
+    while start < len(values):
+        # Moves from the run's first value keep their digits on tags like 1e6 ± 0.01.
+        rest, stop = values[start], start
+        while stop < len(values) and not math.isnan(values[stop]):
+            total = 0.0
+            for j in range(min(len(b), stop - start)):
+                total += b[j] * (values[stop - j] - rest)
+            for j in range(min(len(a), stop - start)):
+                total -= a[j] * out[stop - 1 - j]
+            out[stop] = total
+            stop += 1
+        for t in range(start, stop):
+            out[t] += gain * rest
+        if stop < len(values):
+            out[stop] = math.nan
+        start = stop + 1

@@ -1,0 +1,102 @@
+"""A soft sensor exported by tagsift. It needs nothing but Python 3.9 or later.
+
+    sensor = SoftSensor()
+    value = sensor.step({"tag": 1.0, ...})    # once for each sample
+    values = predict(rows)                    # or a whole list of such rows
+    python this_file.py < data.csv            # or a CSV file with a header
+
+Give one row for each sample, oldest first, MODEL["grid"]["sample_seconds"] apart. A missing value
+is None, NaN or left out, and a missing sample is an empty row. The answer is None where an input
+has been missing for too long.
+"""
+
+from __future__ import annotations
+
+import bisect
+import csv
+import math
+import sys
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+MODEL: dict[str, Any] = {}
+
+
+class Path:
+    """A first-order lag and a difference equation, started from steady state at `rest`."""
+
+    def __init__(self, lag: dict[str, Any], rest: float) -> None:
+        self.b, self.a = lag["b"], MODEL["a"]
+        self.pole = math.exp(-1 / lag["time_constant"]) if lag["time_constant"] else 0.0
+        self.rest = self.state = rest
+        self.settled = rest * sum(self.b) / (1 + sum(self.a))
+        self.inputs = deque([0.0] * len(self.b), len(self.b))
+        self.outputs = deque([0.0] * len(self.a), len(self.a))
+
+    def step(self, value: float) -> float:
+        self.state = self.pole * self.state + (1 - self.pole) * value
+        self.inputs.appendleft(self.state - self.rest)
+        move = sum(b * self.inputs[ago] for ago, b in enumerate(self.b))
+        move -= sum(a * self.outputs[ago] for ago, a in enumerate(self.a))
+        self.outputs.appendleft(move)
+        return float(self.settled + move)
+
+
+class Input:
+    """Holds an input over short gaps, delays it, and gives its effect."""
+
+    def __init__(self, source: dict[str, Any]) -> None:
+        self.source = source
+        self.longest_hold = MODEL["grid"]["on_change"].get(source["name"], MODEL["grid"]["max_gap"])
+        self.held, self.age = math.nan, 0
+        self.waiting: deque[float] = deque(maxlen=source["delay"] + 1)
+        self.paths: list[Path] = []
+
+    def step(self, value: float) -> float:
+        self.held, self.age = (value, 0) if math.isfinite(value) else (self.held, self.age + 1)
+        self.waiting.append(self.held if self.age <= self.longest_hold else math.nan)
+        arriving = self.waiting[0]
+        if math.isnan(arriving):
+            self.paths = []
+            return math.nan
+        self.paths = self.paths or [Path(lag, arriving) for lag in self.source["lags"]]
+        return sum(path.step(arriving) for path in self.paths)
+
+
+class SoftSensor:
+    def __init__(self) -> None:
+        self.inputs = {source["name"]: Input(source) for source in MODEL["inputs"]}
+
+    def step(self, row: Mapping[str, Any]) -> float | None:
+        """The target at the next sample."""
+        effects = {name: each.step(_number(row.get(name))) for name, each in self.inputs.items()}
+        total = MODEL["intercept"] / (1 + sum(MODEL["a"])) + sum(effects.values())
+        for product in MODEL["products"]:
+            total += product["weight"] * math.prod(
+                min(max(effects[factor["input"]], factor["low"]), factor["high"]) - factor["center"]
+                for factor in product["factors"]
+            )
+        if MODEL["curve"]:
+            x, y = MODEL["curve"]["x"], MODEL["curve"]["y"]
+            i = bisect.bisect_left(x, total, 1, len(x) - 1) - 1
+            total = y[i] + (y[i + 1] - y[i]) / (x[i + 1] - x[i]) * (total - x[i])
+        return float(total) if math.isfinite(total) else None
+
+
+def predict(rows: Iterable[Mapping[str, Any]]) -> list[float | None]:
+    sensor = SoftSensor()
+    return [sensor.step(row) for row in rows]
+
+
+def _number(cell: Any) -> float:
+    return math.nan if cell is None or cell == "" else float(cell)
+
+
+if __name__ == "__main__":
+    reader = csv.DictReader(sys.stdin)
+    for needed in MODEL["inputs"]:
+        if needed["name"] not in (reader.fieldnames or []):
+            sys.exit(f"The data has no column {needed['name']!r}.")
+    for prediction in predict(reader):
+        print("" if prediction is None else prediction)

@@ -1,0 +1,1 @@
+"""The recommended model: several families, compared by blocked cross-validation."""

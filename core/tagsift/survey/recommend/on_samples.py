@@ -1,0 +1,61 @@
+"""Models in a survey's terms: made from its samples, and run on them."""
+
+import numpy as np
+
+from tagsift.arrays import BoolArray, FloatArray
+from tagsift.models.model import BiasRule, Lag, Model, ModelInput
+from tagsift.models.simulate import simulate
+from tagsift.survey.candidates import Candidate
+from tagsift.survey.samples import Samples
+from tagsift.survey.verdict.findings import Findings
+
+
+def simulate_samples(model: Model, samples: Samples) -> FloatArray:
+    """A free run over the whole record."""
+    rows = {name: samples.inputs[samples.input_names.index(name)] for name in model.input_names}
+    return simulate(model, rows)
+
+
+def candidate_model(candidate: Candidate, samples: Samples, lab: bool = False) -> Model:
+    """A candidate of the static or dynamic stage. `lab`: the target repeats its lab values."""
+    train = candidate.train
+    inputs = []
+    for name, delay, b in zip(candidate.inputs, candidate.delays, candidate.b, strict=True):
+        values = samples.inputs[samples.input_names.index(name)]
+        seen = values[max(train.start - delay - len(b) + 1, 0) : max(train.stop - delay, 1)]
+        inputs.append(model_input(samples, name, seen, delay, [Lag(b=b)]))
+    tested = candidate.test.rmse if candidate.test else None
+    return Model(
+        family="arx" if candidate.na or candidate.nb > 1 or any(candidate.delays) else "static",
+        target=samples.target_name,
+        target_unit=samples.units.get(samples.target_name),
+        inputs=inputs,
+        intercept=candidate.intercept,
+        a=candidate.a,
+        grid=samples.grid.rules,
+        bias=BiasRule(repeats_are_new=not lab),
+        expected_rmse=candidate.validation.rmse if tested is None else tested,
+    )
+
+
+def model_input(
+    samples: Samples, name: str, seen: FloatArray, delay: int, lags: list[Lag]
+) -> ModelInput:
+    """An input, with the range of the values `seen` in training."""
+    seen = seen[~np.isnan(seen)]
+    return ModelInput(
+        name=name,
+        unit=samples.units.get(name),
+        low=seen.min(),
+        high=seen.max(),
+        mean=seen.mean(),
+        delay=delay,
+        lags=lags,
+    )
+
+
+def stopped_samples(samples: Samples, findings: Findings) -> BoolArray:
+    stopped = np.zeros(len(samples.target), dtype=bool)
+    for segment in findings.segments:
+        stopped[segment.start : segment.stop] = segment.label == "stopped"
+    return stopped

@@ -1,0 +1,50 @@
+"""What the survey says about its recommended model."""
+
+from tagsift.models.model import Model
+from tagsift.models.scores import Scores
+from tagsift.schema import Schema
+
+
+class ModelTest(Schema):
+    """Scores on the usable test samples on which the model has a value."""
+
+    sample_count: int
+    free_running: Scores
+    with_bias_update: Scores
+    """Each measurement corrects the predictions from the next sample on."""
+    mean: Scores
+    """Baseline: the mean of the development samples."""
+    last_known: Scores
+    """Baseline: the latest earlier measurement. Compare it with `with_bias_update`."""
+    no_survey: Scores | None
+    """Baseline: every input, no delays, fitted on the first quarter of the record."""
+
+
+class FamilyTrial(Schema):
+    """The best model of one family."""
+
+    family: str
+    input_count: int
+    cross_validated_rmse: float
+
+
+class ModelChoice(Schema):
+    """Which model was chosen, what it was compared with, and how it did."""
+
+    family: str
+    inputs: list[str]
+    trials: list[FamilyTrial]
+    """On the development samples, simplest first."""
+    test: ModelTest | None
+    """Null when no test sample can be scored."""
+
+
+class Recommendation(Schema):
+    """All but `notes` is null with no relation or too little data."""
+
+    model: Model | None = None
+    """Fitted on the development samples alone."""
+    deployment_model: Model | None = None
+    """The same structure, refitted on every usable sample."""
+    choice: ModelChoice | None = None
+    notes: list[str] = []
