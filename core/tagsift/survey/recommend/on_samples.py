@@ -6,8 +6,10 @@ from tagsift.arrays import BoolArray, FloatArray
 from tagsift.models.model import BiasRule, Lag, Model, ModelInput
 from tagsift.models.simulate import simulate
 from tagsift.survey.candidates import Candidate
+from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Findings
+from tagsift.tables.held import changes, looks_held
 
 
 def simulate_samples(model: Model, samples: Samples) -> FloatArray:
@@ -16,8 +18,8 @@ def simulate_samples(model: Model, samples: Samples) -> FloatArray:
     return simulate(model, rows)
 
 
-def candidate_model(candidate: Candidate, samples: Samples, lab: bool = False) -> Model:
-    """A candidate of the static or dynamic stage. `lab`: the target repeats its lab values."""
+def candidate_model(candidate: Candidate, samples: Samples, held: bool = False) -> Model:
+    """A candidate of the static or dynamic stage. `held`: the target repeats its lab values."""
     train = candidate.train
     inputs = []
     for name, delay, b in zip(candidate.inputs, candidate.delays, candidate.b, strict=True):
@@ -33,7 +35,7 @@ def candidate_model(candidate: Candidate, samples: Samples, lab: bool = False) -
         intercept=candidate.intercept,
         a=candidate.a,
         grid=samples.grid.rules,
-        bias=BiasRule(repeats_are_new=not lab),
+        bias=BiasRule(repeats_are_new=not held),
         expected_rmse=candidate.validation.rmse if tested is None else tested,
     )
 
@@ -59,3 +61,12 @@ def stopped_samples(samples: Samples, findings: Findings) -> BoolArray:
     for segment in findings.segments:
         stopped[segment.start : segment.stop] = segment.label == "stopped"
     return stopped
+
+
+def repeats_its_values(samples: Samples, kind: TargetKind | None) -> bool:
+    """Whether the target is a lab value that the historian repeats until the next sample."""
+    target = samples.target[: samples.development]
+    if kind is None:
+        return looks_held(target)
+    # A few equal results in a row are still new results.
+    return kind == "lab" and len(changes(target)) <= 0.6 * np.count_nonzero(~np.isnan(target))

@@ -1,0 +1,1 @@
+"""Models as resources: read, run, evaluate, export, import and delete them."""
