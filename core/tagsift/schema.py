@@ -2,11 +2,14 @@
 
 import base64
 import io
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+
+from tagsift.errors import InputError
 
 
 class Schema(BaseModel):
@@ -36,3 +39,18 @@ def _unpack(value: NDArray[Any] | str) -> NDArray[Any]:
 
 # An array that passes between workers bit for bit. Not for answers to callers.
 Packed = Annotated[NDArray[Any], PlainValidator(_unpack), PlainSerializer(_pack, when_used="json")]
+
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+def checked(schema: type[Checked], fields: Mapping[str, Any]) -> Checked:
+    """Validate a library caller's options, with the same kind of error as any other bad input."""
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        faults = (
+            ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].rstrip(".")]))
+            for fault in error.errors()
+        )
+        raise InputError(". ".join(faults) + ".") from None

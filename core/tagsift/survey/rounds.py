@@ -5,14 +5,18 @@ from typing import Any
 from tagsift.survey.baseline import BaselineStep
 from tagsift.survey.plan import Plan
 from tagsift.survey.steps import Step
+from tagsift.survey.verdict.steps import ConclusionStep, TriageStep
 
 # A step may read what the rounds before it have put in the state, and its merge also what the
 # steps before it in its own round have. Within a round, steps with long chunks come first.
 ROUNDS: list[list[Step[Any]]] = [
     [
+        TriageStep(),
         BaselineStep(),
     ],
-    [],
+    [
+        ConclusionStep(),
+    ],
     [],
 ]
 

@@ -4,6 +4,7 @@ from tagsift.schema import Schema
 from tagsift.survey.candidates import Candidate, Screening, StageOutcome
 from tagsift.survey.recommend.recommendation import Recommendation
 from tagsift.survey.verdict.findings import Findings
+from tagsift.survey.verdict.triage import Triage
 
 
 class SurveyState(Schema):
@@ -13,5 +14,6 @@ class SurveyState(Schema):
     screening: Screening | None = None
     baseline: Candidate | None = None
     dynamic: StageOutcome | None = None
+    triage: Triage | None = None
     findings: Findings | None = None
     recommendation: Recommendation | None = None

@@ -1,0 +1,94 @@
+"""The figures of each driving input: delay, time constant, and gain with its interval."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.survey.verdict.chance import shifted_variance
+from tagsift.survey.verdict.fit import Fit
+from tagsift.survey.verdict.tuning import Profile
+
+NEGLIGIBLE = 16.0  # a rise in chi-squared that rules a delay out
+EVIDENCE_POINTS = 30
+INTERVAL_BLOCKS = 20
+DEVIATIONS_95 = 2.09  # Student's t for that many blocks
+
+
+def with_central_delays(fit: Fit, looped: set[int]) -> Fit:
+    """Move each delay to the mean of those that the data allows.
+
+    A longer delay with a shorter lag fits almost as well. Where few measurements leave that ridge
+    flat, its middle is nearer the truth than its highest point.
+    """
+    for position, response in enumerate(fit.responses):
+        profile = Profile.around(fit.without(position), response)
+        stride, earliest = 1 + int(min(response.lags) / 20), int(response.input in looped)
+        best, delays = profile.at(response.delay).explained, [response.delay]
+        for step in (-stride, stride):
+            for delay in range(response.delay + step, response.delay + 15 * step, step):
+                if not earliest <= delay <= fit.problem.max_delay:
+                    break
+                if best - profile.at(delay).explained > NEGLIGIBLE * fit.variance:
+                    break
+                delays.append(delay)
+        explained = np.array([profile.at(delay).explained for delay in delays])
+        likelihood = np.exp((explained - explained.max()) / (2 * fit.variance))
+        responses = list(fit.responses)
+        responses[position] = profile.at(round(np.average(delays, weights=likelihood))).response
+        fit = fit.having(responses)
+    return fit
+
+
+def delay_evidence(fit: Fit, position: int) -> tuple[list[int], list[float]]:
+    """Delays around the chosen one, and the share of the rest that the input explains at each."""
+    response, rest = fit.responses[position], fit.without(position)
+    longest = min(fit.problem.max_delay, 2 * response.delay + int(2 * min(response.lags)) + 10)
+    spread = np.linspace(0, longest, EVIDENCE_POINTS).round().astype(int).tolist()
+    near = range(max(0, response.delay - 2), min(longest, response.delay + 2) + 1)
+    delays = sorted({*spread, *near})
+    profile = Profile.around(rest, response)
+    shares = [profile.at(delay).explained / (rest.left + 1e-300) for delay in delays]
+    return delays, np.clip(shares, 0, 1).tolist()
+
+
+def time_constant(fit: Fit, position: int) -> float:
+    """Samples from the first response until the step response last passes 63% of the gain."""
+    lags = np.array(fit.responses[position].lags)
+    constants = 1 / np.log1p(1 / np.maximum(lags, 1e-300))
+    if len(lags) == 1:
+        return float(constants[0]) if lags[0] else 0.0
+    times = np.geomspace(1e-2, 20 * constants.max() + 1, 2000)
+    remaining = np.exp(-times[:, None] / constants) @ fit.gains[fit.owners == position]
+    short = np.flatnonzero(remaining * fit.gain(position) > fit.gain(position) ** 2 / np.e)
+    return float(times[short[-1]]) if len(short) else 0.0
+
+
+def gain_margins(fit: Fit) -> FloatArray:
+    """Half the width of each gain's 95% interval, allowing for doubt in lags and delays too."""
+    slopes = []
+    for position, response in enumerate(fit.responses):
+        own, gains = fit.columns[fit.owners == position], fit.gains[fit.owners == position]
+        slower = replace(response, lags=tuple(1.02 * lag + 0.01 for lag in response.lags))
+        slopes += list(np.array(fit.problem.columns(slower)) - own)
+        later = replace(response, delay=response.delay + 1)
+        slopes.append(gains @ (np.array(fit.problem.columns(later)) - own))
+    jacobian = np.array([fit.whitener.apply(column) for column in (*fit.columns, *slopes)])
+    sizes = np.linalg.norm(jacobian, axis=1) + 1e-300
+    jacobian /= sizes[:, None]
+    inverse = np.linalg.pinv(jacobian @ jacobian.T, rcond=1e-8, hermitian=True)
+    count = len(fit.gains)
+    inflation = len(fit.surprises) / max(len(fit.surprises) - len(jacobian), 1)
+    margins = []
+    for position in range(len(fit.responses)):
+        summing = (fit.owners == position) / sizes[:count]
+        influence = (summing @ inverse[:count]) @ jacobian
+        margins.append(DEVIATIONS_95 * np.sqrt(inflation * _variance(influence, fit.surprises)))
+    return np.array(margins)
+
+
+def _variance(influence: FloatArray, surprises: FloatArray) -> float:
+    """The largest of three estimates: for uneven noise, for coloured noise, for a wandering gain."""
+    products = influence * surprises
+    blocks = np.array([block.sum() for block in np.array_split(products, INTERVAL_BLOCKS)])
+    return max(products @ products, shifted_variance(influence, surprises), blocks @ blocks)

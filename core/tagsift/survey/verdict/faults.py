@@ -1,0 +1,90 @@
+"""Faults of one sensor: stuck, rattling, spiking. Every threshold comes from healthy values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
+
+SHORTEST_STUCK = 12
+STUCK_HOLDS = 12  # times the longest usual run of equal values
+NOISE_WINDOW = 31
+RATTLE_NOISES = 4.0
+RATTLE_SPREADS = 0.5
+SPIKE_NOISES = 8.0
+SPIKE_SPREADS = 1.5
+SPIKES_APART = 60
+SPIKES_IN_BURST = 4
+# The median size of a second difference of white noise with deviation 1.
+SECOND_DIFFERENCE = 0.6745 * 6**0.5
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a sensor behaves when it is healthy."""
+
+    noise: float
+    spread: float
+
+    @classmethod
+    def of(cls, values: FloatArray) -> "Habits":
+        """From values that are not stuck; up to half of them may rattle or spike."""
+        noise = local_noise(values)
+        usual = float(np.quantile(thinned(noise), 0.35))
+        # A coarse sensor mostly repeats itself; its noise is then its smallest step.
+        moves = np.abs(np.diff(values))
+        usual = max(usual, 0.5 * float(moves.min(where=moves > 0, initial=moves.max(initial=0))))
+        calm = thinned(values[noise <= RATTLE_NOISES * usual])
+        low, high = np.quantile(calm, [0.1, 0.9])
+        return cls(usual, float(high - low) / 2.56)
+
+
+def shortest_stuck(values: FloatArray) -> int:
+    """The length from which a run of equal values is not this sensor's habit."""
+    holds = np.diff(np.flatnonzero(np.diff(values, prepend=np.nan, append=np.nan) != 0))
+    usual = np.quantile(holds, 0.95, method="lower") if len(holds) > 20 else len(values)
+    return max(SHORTEST_STUCK, STUCK_HOLDS * int(usual))
+
+
+def stuck(values: FloatArray, shortest: int) -> BoolArray:
+    found = np.zeros(len(values), bool)
+    repeats = true_runs(values[1:] == values[:-1])
+    for start, stop in repeats[repeats[:, 1] - repeats[:, 0] >= shortest - 1]:
+        found[start + 1 : stop + 1] = True
+    return found
+
+
+def local_noise(values: FloatArray) -> FloatArray:
+    if len(values) < 3:
+        return np.zeros(len(values))
+    bends = np.pad(np.abs(np.diff(values, 2)), 1, mode="edge")
+    return np.asarray(median_filter(bends, NOISE_WINDOW, mode="mirror")) / SECOND_DIFFERENCE
+
+
+def rattling(values: FloatArray, habits: Habits) -> BoolArray:
+    """Noise far above the usual, and large enough to hide the process."""
+    limit = max(RATTLE_NOISES * habits.noise, RATTLE_SPREADS * habits.spread)
+    noise = local_noise(values)
+    found = np.zeros(len(values), bool)
+    for start, stop in true_runs(noise > 0.6 * limit):
+        if stop - start >= NOISE_WINDOW and np.median(noise[start:stop]) > limit:
+            found[start:stop] = True
+    return found
+
+
+def spikes(values: FloatArray, habits: Habits) -> BoolArray:
+    """Values that leave their neighbours by far more than the process moves, and come back."""
+    limit = max(SPIKE_NOISES * habits.noise, SPIKE_SPREADS * habits.spread)
+    return np.asarray(np.abs(values - median_filter(values, 5, mode="mirror")) > limit)
+
+
+def bursts(spiked: BoolArray) -> BoolArray:
+    """The spikes, and the values between those that come thick and fast."""
+    found = spiked.copy()
+    where = np.flatnonzero(spiked)
+    for first, last in true_runs(np.diff(where) <= SPIKES_APART):
+        count, length = last - first + 1, where[last] - where[first] + 1
+        if count >= SPIKES_IN_BURST and length < count * SPIKES_APART / 3:
+            found[where[first] : where[last]] = True
+    return found

@@ -1,0 +1,40 @@
+"""The chosen responses run over the whole record, for the segments and the checks on the test part."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagsift.arrays import FloatArray
+from tagsift.survey.verdict.development import Development
+from tagsift.survey.verdict.fit import Fit, Problem
+from tagsift.survey.verdict.health import State
+from tagsift.survey.verdict.signals import make_signal
+
+
+@dataclass(frozen=True)
+class WholeRecord:
+    states: NDArray[np.int8]
+    test: Problem
+    """The healthy measurements of the test part, with signals that cover the whole record."""
+    effects: FloatArray
+    """Each driving input's part of the target, shape (inputs, samples)."""
+
+
+def whole_record(development: Development, fit: Fit | None) -> WholeRecord:
+    samples, health = development.samples, development.examiner.test_part()
+    states = np.concatenate([development.health.states, health.states])
+    at = np.flatnonzero(~np.isnan(health.target))
+    target = (health.target[at] - development.centre) / development.scale
+    test = Problem(at + samples.development, target, len(states), development.problem.max_delay)
+    everywhere = replace(test, at=np.arange(len(states)))
+    effects = np.zeros((len(fit.responses) if fit else 0, len(states)))
+    for position, response in enumerate(fit.responses if fit else []):
+        tag = samples.inputs[response.input]
+        signal = make_signal(tag, states == State.STOPPED, samples.development)
+        assert signal is not None and fit is not None
+        test.signals[response.input] = signal
+        effects[position] = fit.gains[fit.owners == position] @ np.array(
+            everywhere.columns(response)
+        )
+    return WholeRecord(states, test, effects)

@@ -1,0 +1,78 @@
+"""Cut the whole record into stretches, each with a label and the reason for it."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
+from tagsift.survey.samples import Samples
+from tagsift.survey.verdict.findings import Segment, SegmentLabel
+from tagsift.survey.verdict.fit import Response
+from tagsift.survey.verdict.health import State
+from tagsift.survey.verdict.record import WholeRecord
+
+QUIET_MOVE = 0.1  # of the range that the signal usually covers
+SHORTEST_QUIET = 50
+QUIET = len(State)
+
+
+def cut_segments(samples: Samples, record: WholeRecord, responses: list[Response]) -> list[Segment]:
+    target = samples.target_name
+    moving = "The driving inputs move" if responses else f"{target} moves"
+    still = "The driving inputs barely move" if responses else f"{target} barely moves"
+    meanings: list[tuple[SegmentLabel, str]] = [
+        ("informative", f"{moving}, and the measurement is healthy."),
+        ("missing", f"{target} has no new value."),
+        ("stopped", "Many tags read about zero: the plant stands."),
+        ("faulty", f"{target} is stuck at one value."),
+        ("faulty", f"{target} is rattling: its noise is far above the usual."),
+        ("faulty", f"{target} is spiking: single values jump far out and back."),
+        ("quiet", f"{still}, so there is little to learn."),
+    ]
+    codes = record.states.astype(np.int16)
+    for response in responses:
+        name, signal = samples.input_names[response.input], record.test.signals[response.input]
+        troubles: list[tuple[BoolArray, SegmentLabel, str]] = [
+            (np.isnan(samples.inputs[response.input]), "missing", f"Input {name} has no value."),
+            (signal.frozen, "faulty", f"Input {name} is stuck at one value."),
+        ]
+        for where, label, reason in troubles:
+            codes[where & (codes == State.HEALTHY)] = len(meanings)
+            meanings.append((label, reason))
+
+    slowest = max((r.delay + min(r.lags) for r in responses), default=0)
+    window = max(SHORTEST_QUIET, int(4 * slowest))
+    signals = record.effects if responses else samples.target[None]
+    codes[_quiet(signals, codes, samples.development, window)] = QUIET
+
+    starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
+    segments = []
+    for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True):
+        label, reason = meanings[codes[start]]
+        segments.append(Segment(**dict(samples.grid.span(start, stop)), label=label, reason=reason))
+    return segments
+
+
+def _quiet(
+    signals: FloatArray, codes: NDArray[np.int16], development: int, window: int
+) -> BoolArray:
+    """Healthy stretches of at least `window` samples in which no signal moves much."""
+    healthy = codes == State.HEALTHY
+    quiet = np.zeros(len(codes), bool)
+    usual = thinned(signals.sum(axis=0)[:development][healthy[:development]])
+    if len(usual) < 2:
+        return quiet
+    limit = QUIET_MOVE * float(np.ptp(np.quantile(usual, [0.02, 0.98])))
+    for part in slice(0, development), slice(development, len(codes)):
+        for start, stop in true_runs(healthy[part]) + part.start:
+            if stop - start >= window:
+                quiet[start:stop] = _stays_within(signals[:, start:stop], limit, window)
+    return quiet
+
+
+def _stays_within(signals: FloatArray, limit: float, window: int) -> BoolArray:
+    highest = maximum_filter1d(np.nan_to_num(signals, nan=-np.inf, neginf=-np.inf), window)
+    lowest = minimum_filter1d(np.nan_to_num(signals, nan=np.inf, posinf=np.inf), window)
+    centred_on_calm = (highest - lowest).max(axis=0) <= limit
+    centred_on_calm[: window // 2] = centred_on_calm[len(centred_on_calm) - window // 2 :] = False
+    return np.asarray(maximum_filter1d(centred_on_calm, window | 1))

@@ -1,0 +1,73 @@
+"""An input made ready for filtering: centred, scaled, and held over whatever is no measurement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsift.arrays import BoolArray, FloatArray, thinned
+from tagsift.jit import kernel
+
+SPIKE_RANGES = 3.0  # of the range that holds nine values in ten
+WILD_RANGES = 30.0
+SHORTEST_FROZEN = 60
+
+
+@dataclass(frozen=True)
+class Signal:
+    values: FloatArray
+    stale: BoolArray
+    """Where `values` is held: gaps, stops, spikes and frozen stretches."""
+    frozen: BoolArray
+    centre: float
+    scale: float
+
+
+def make_signal(raw: FloatArray, stopped: BoolArray, development: int) -> Signal | None:
+    """None for an input that never moves in the development samples."""
+    running = np.where(stopped, np.nan, raw)
+    known = running[:development]
+    usual = np.sort(thinned(known))
+    if len(usual) < 3:
+        return None
+    low, centre, high = (float(usual[int(share * (len(usual) - 1))]) for share in (0.05, 0.5, 0.95))
+    # A tag that seldom leaves one value has no usual range; none of its moves is then a spike.
+    scale = high - low or float(np.nanmax(known) - np.nanmin(known))
+    if scale == 0:
+        return None
+    values = (running - centre) / scale
+    frozen = np.zeros(len(raw), bool)
+    pairs = thinned(known[1:] - known[:-1])
+    if np.count_nonzero(pairs) > 0.5 * len(pairs):
+        # At the end of its range a valve is saturated or shut, not frozen.
+        _mark_frozen(values, (usual[0] - centre) / scale, (usual[-1] - centre) / scale, frozen)
+    stale = frozen.copy()
+    _hold_over_faults(values, stale)
+    return Signal(values, stale, frozen, centre, scale)
+
+
+@kernel
+def _mark_frozen(values: FloatArray, lowest: float, highest: float, frozen: BoolArray) -> None:
+    start = 0
+    for stop in range(1, len(values) + 1):
+        if stop == len(values) or values[stop] != values[start]:
+            if stop - start >= SHORTEST_FROZEN and lowest < values[start] < highest:
+                frozen[start + 1 : stop] = True
+            start = stop
+
+
+@kernel
+def _hold_over_faults(values: FloatArray, stale: BoolArray) -> None:
+    count, last, first = len(values), np.nan, -1
+    for t in range(count):
+        value = values[t]
+        is_spike = abs(value - last) > SPIKE_RANGES and (
+            abs(values[min(t + 1, count - 1)] - last) < SPIKE_RANGES / 3
+            or abs(values[min(t + 2, count - 1)] - last) < SPIKE_RANGES / 3
+        )
+        if is_spike or not abs(value) < WILD_RANGES:
+            values[t], stale[t] = last, True
+        else:
+            last = value
+            first = t if first < 0 else first
+    # Before its first value a tag is taken to have been steady.
+    values[: first if first >= 0 else count] = values[first] if first >= 0 else 0.0

@@ -1,0 +1,54 @@
+"""Tags that carry the same information as a driving input."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.survey.verdict.fit import Fit
+from tagsift.survey.verdict.scan import Scanner
+from tagsift.survey.verdict.tuning import tune
+
+ALIKE = 0.9
+TWIN = 0.95
+KEPT_SHARE = 0.8  # of what the input explains
+
+
+def likeness(first: FloatArray, second: FloatArray) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-300))
+
+
+def are_twins(fit: Fit, position: int, other: int) -> bool:
+    """Whether two inputs only share one effect between them, each averaging the other's noise."""
+    effects = fit.effect(position), fit.effect(other)
+    signals = [fit.problem.signals[fit.responses[n].input].values for n in (position, other)]
+    return (
+        abs(likeness(*signals)) > ALIKE
+        and likeness(*effects) > TWIN
+        and can_replace(fit, position, fit.responses[other].input)
+    )
+
+
+def can_replace(fit: Fit, position: int, index: int) -> bool:
+    """Whether the tag `index`, with a delay and lag of its own, explains nearly as much."""
+    rest = fit.having(
+        [r for n, r in enumerate(fit.responses) if n != position and r.input != index]
+    )
+    own = fit.responses[position]
+    lead = Scanner(fit.problem).leads(rest, [index])[0].response
+    starts = lead, type(own)(index, own.delay, own.lags)
+    explained = max(tune(rest, start).explained for start in starts)
+    return explained > KEPT_SHARE * (rest.left - fit.left)
+
+
+def stand_ins(fit: Fit, position: int, others: Iterable[int]) -> list[int]:
+    own = fit.problem.signals[fit.responses[position].input]
+    found = []
+    for index in others:
+        other = fit.problem.signals[index]
+        both = ~(own.stale | other.stale)
+        if both.any() and abs(likeness(own.values[both], other.values[both])) > ALIKE:
+            if can_replace(fit, position, index):
+                found.append(index)
+    return found
