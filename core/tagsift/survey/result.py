@@ -3,6 +3,7 @@
 from typing import Any
 
 from tagsift.models.model import Model
+from tagsift.report.data import ReportData, collect
 from tagsift.schema import Schema
 from tagsift.survey.candidates import Candidate, CrossCorrelation, StageCounts, WindowView
 from tagsift.survey.options import SurveySettings, TargetKind
@@ -59,6 +60,7 @@ class Survey(Schema):
     """The recommended model as tested: fitted on the development samples alone."""
     deployment_model: Model | None
     """The same, refitted on every usable sample."""
+    report_data: ReportData
 
 
 def assemble(samples: Samples, plan: Plan, state: SurveyState) -> Survey:
@@ -71,6 +73,7 @@ def assemble(samples: Samples, plan: Plan, state: SurveyState) -> Survey:
         windows=[stage.view for stage in (state.static, state.dynamic) if stage],
         model=recommendation.model,
         deployment_model=recommendation.deployment_model,
+        report_data=collect(samples, state),
     )
 
 

@@ -1,0 +1,1 @@
+"""The survey report: one HTML file that needs no network."""

@@ -1,0 +1,133 @@
+"""What the plots need of the record, taken as a survey ends so that its report outlives the data."""
+
+from typing import Literal
+
+import numpy as np
+
+from tagsift.arrays import FloatArray, IntArray
+from tagsift.models.model import Model
+from tagsift.report.thinning import extremes
+from tagsift.schema import Schema
+from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples
+from tagsift.survey.samples import Samples
+from tagsift.survey.state import SurveyState
+from tagsift.survey.verdict.usable import usable_target
+
+MOST_SCATTERS = 12
+SCATTER_POINTS = 400
+SPARSE_SHARE = 0.5  # of the samples; a series with fewer values is drawn as dots
+
+ModelSource = Literal["recommended", "dynamic", "static"]
+
+
+class Trace(Schema):
+    """A thinned series. The lists run in step."""
+
+    samples: list[int]
+    values: list[float | None]
+    sparse: bool
+
+
+class Scatter(Schema):
+    """The target against one delayed input, on some of the usable development samples."""
+
+    name: str
+    delay: int
+    input_values: list[float]
+    target_values: list[float]
+
+
+class Simulation(Schema):
+    """A model's free run over the test part."""
+
+    source: ModelSource
+    """The recommended model or, without one, a stage's best candidate."""
+    model: Model
+    trace: Trace
+
+
+class ReportData(Schema):
+    units: dict[str, str]
+    first_tick: int
+    """The first sample's time, in microseconds: UTC if there is a `time_zone`."""
+    time_zone: str | None
+    target: Trace
+    measured: Trace
+    """The usable values of the target in the test part."""
+    simulation: Simulation | None
+    baseline: Trace | None
+    scatters: list[Scatter]
+
+
+def collect(samples: Samples, state: SurveyState) -> ReportData:
+    usable = usable_target(samples, state.findings) if state.findings else samples.target
+    baseline = state.baseline and candidate_model(state.baseline, samples)
+    return ReportData(
+        units=samples.units,
+        first_tick=samples.grid.first_tick,
+        time_zone=samples.grid.time_zone or samples.grid.rules.time_zone,
+        target=_trace(samples.target, 0),
+        measured=_trace(usable, samples.development),
+        simulation=_simulation(samples, state),
+        baseline=baseline and _free_run(baseline, samples, state),
+        scatters=_scatters(samples, state, usable),
+    )
+
+
+def _trace(values: FloatArray, start: int) -> Trace:
+    values = values[start:]
+    sparse = bool(np.count_nonzero(~np.isnan(values)) < SPARSE_SHARE * len(values))
+    kept = extremes(values)
+    if sparse:
+        kept = kept[~np.isnan(values[kept])]
+    shown = np.where(np.isnan(values[kept]), np.array(None), values[kept])
+    return Trace(samples=(start + kept).tolist(), values=shown.tolist(), sparse=sparse)
+
+
+def _simulation(samples: Samples, state: SurveyState) -> Simulation | None:
+    source: ModelSource = "recommended"
+    model = state.recommendation and state.recommendation.model
+    for stage in state.dynamic, state.static:
+        if model is None and stage and stage.candidates:
+            source, model = stage.view.stage, candidate_model(stage.candidates[0], samples)
+    return model and Simulation(source=source, model=model, trace=_free_run(model, samples, state))
+
+
+def _free_run(model: Model, samples: Samples, state: SurveyState) -> Trace:
+    simulated = simulate_samples(model, samples)
+    # With the plant standing, a model gives values far off the scale of everything else.
+    for segment in state.findings.segments if state.findings else []:
+        if segment.label == "stopped":
+            simulated[segment.start : segment.stop] = np.nan
+    return _trace(simulated, samples.development)
+
+
+def _scatters(samples: Samples, state: SurveyState, usable: FloatArray) -> list[Scatter]:
+    measured = np.flatnonzero(~np.isnan(usable[: samples.development]))
+    delays = list(_delays_by_promise(state).items())[:MOST_SCATTERS]
+    return [_scatter(samples, name, delay, measured) for name, delay in delays]
+
+
+def _delays_by_promise(state: SurveyState) -> dict[str, int]:
+    """The driving inputs first, then the others by their correlation with the target."""
+    delays = {each.name: each.delay for each in (state.findings.inputs if state.findings else [])}
+    correlations = state.screening.cross_correlations if state.screening else []
+    for each in sorted(correlations, key=lambda each: -abs(each.best_correlation or 0)):
+        if each.best_delay is not None:
+            delays.setdefault(each.name, each.best_delay)
+    return delays
+
+
+def _scatter(samples: Samples, name: str, delay: int, measured: IntArray) -> Scatter:
+    values = samples.inputs[samples.input_names.index(name)]
+    at = measured[measured >= delay]
+    at = at[~np.isnan(values[at - delay])]
+    if len(at) > SCATTER_POINTS:
+        # Evenly spaced points could all fall on one hour of the day.
+        at = np.sort(np.random.default_rng(0).choice(at, SCATTER_POINTS, replace=False))
+    return Scatter(
+        name=name,
+        delay=delay,
+        input_values=values[at - delay].tolist(),
+        target_values=samples.target[at].tolist(),
+    )
