@@ -54,6 +54,11 @@ class Settings(BaseSettings):
 
     max_upload_bytes: int = Field(2048 * MEBIBYTE, ge=1)
     """The largest multipart body."""
+    max_rows: int = Field(10_000_000, ge=1)
+    """Of one dataset, like the next two."""
+    max_columns: int = Field(10_000, ge=1)
+    max_cells: int = Field(500_000_000, ge=1)
+    """Rows times columns. Reading a file takes up to about 24 bytes of memory for each."""
     max_json_bytes: int = Field(64 * MEBIBYTE, ge=1)
     """The largest body of any other kind."""
     body_idle_seconds: float = Field(60, gt=0)

@@ -37,7 +37,16 @@ def require_zone(zone: str) -> None:
 
 def newest_first(ticks: IntArray) -> bool:
     steps = np.diff(ticks)
-    return np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0)
+    return bool(np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0))
+
+
+def time_order(times: TimeArray) -> IntArray:
+    """The rows that have a time, oldest first. Equal times keep the order they were logged in."""
+    rows = np.flatnonzero(~np.isnat(times))
+    ticks = times.view(np.int64)
+    if newest_first(ticks[rows]):
+        rows = rows[::-1]
+    return rows[np.argsort(ticks[rows], kind="stable")]
 
 
 def to_utc(wall: TimeArray, zone: str) -> TimeArray:
@@ -63,7 +72,7 @@ def to_utc(wall: TimeArray, zone: str) -> TimeArray:
 def _second_pass(ticks: IntArray) -> BoolArray:
     back = np.flatnonzero(np.diff(ticks) < 0)
     if len(back) == 1:
-        return np.arange(len(ticks)) > back[0]
+        return np.arange(len(ticks)) > int(back[0])
     seen = np.ones(len(ticks), dtype=bool)
     seen[np.unique(ticks, return_index=True)[1]] = False
     return seen
@@ -121,9 +130,14 @@ def zone_of_clock_changes(wall: TimeArray) -> str | None:
         for zone in CLOCK_CHANGE_ZONES
     }
     for zone in sorted(explained, key=lambda zone: -explained[zone]):
-        if explained[zone] and np.count_nonzero(~np.isnat(to_utc(wall, zone))) == len(ticks):
+        if explained[zone] and all_exist(wall, zone):
             return zone
     return None
+
+
+def all_exist(wall: TimeArray, zone: str) -> bool:
+    """Whether none of the times lies in an hour that the zone skips."""
+    return np.array_equal(np.isnat(to_utc(wall, zone)), np.isnat(wall))
 
 
 def _repeated_hours(ticks: IntArray, ordered: IntArray) -> list[int]:

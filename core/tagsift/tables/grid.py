@@ -1,5 +1,6 @@
 """The regular time grid: from the caller's rows to samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from tagsift.errors import InputError
 from tagsift.tables import clock
 from tagsift.tables.grid_rules import GridRules
 from tagsift.tables.span import Span
-from tagsift.tables.table import Table
+from tagsift.tables.table import Table, is_invalid
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,17 @@ class Grid:
         return times
 
     def span(self, start: int, stop: int) -> Span:
-        if self.ticks is None or stop <= start:
-            return Span(start=start, stop=stop)
-        first, last = clock.iso_times(self._times(np.array([start, stop - 1])), self.time_zone)
-        return Span(start=start, stop=stop, start_time=first, stop_time=last)
+        return self.spans([(start, stop)])[0]
+
+    def spans(self, bounds: Sequence[tuple[int, int]]) -> list[Span]:
+        if self.ticks is None or len(bounds) == 0:
+            return [Span(start=start, stop=stop) for start, stop in bounds]
+        ends = np.array([(start, max(start, stop - 1)) for start, stop in bounds], dtype=np.int64)
+        times = clock.iso_times(self._times(ends.ravel()), self.time_zone)
+        return [
+            Span(start=start, stop=stop, start_time=first, stop_time=last)
+            for (start, stop), first, last in zip(bounds, times[::2], times[1::2], strict=True)
+        ]
 
     @cached_property
     def _rows_are_samples(self) -> bool:
@@ -125,8 +133,8 @@ class Grid:
 
     def _place_on_change(self, values: FloatArray, ticks: IntArray, hold: int) -> FloatArray:
         values = values[self.rows]
-        logged = np.flatnonzero(~np.isnan(values))
-        # An excluded value ends the hold of the one before it, and is not held itself.
+        logged = np.flatnonzero(~np.isnan(values) | is_invalid(values))
+        # An invalid or excluded value ends the hold of the one before it, and is not held itself.
         events = np.append(np.where(self.kept[logged], values[logged], np.nan), np.nan)
         now = np.arange(self.sample_count)
         latest = np.searchsorted(self.samples[logged], now, side="right") - 1
@@ -190,9 +198,5 @@ def rows_in_time_order(table: Table, zone: str | None) -> tuple[IntArray, IntArr
         raise InputError("The data has no times.")
     if table.time_zone is None and zone is not None:
         times = clock.to_utc(times, zone)
-    rows = np.flatnonzero(~np.isnat(times))
-    ticks = times.view(np.int64)
-    if clock.newest_first(ticks[rows]):
-        rows = rows[::-1]
-    rows = rows[np.argsort(ticks[rows], kind="stable")]
-    return rows, ticks[rows]
+    rows = clock.time_order(times)
+    return rows, times.view(np.int64)[rows]

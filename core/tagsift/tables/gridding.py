@@ -89,6 +89,17 @@ def grid_from_rules(
     return replace(grid, notes=notes + _notes(table, grid, None))
 
 
+def own_step_seconds(table: Table) -> float:
+    """The step that a grid over this table would have."""
+    rows, ticks = rows_in_time_order(table, None)
+    present = {}
+    for name, values in table.numbers.items():
+        present[name] = ~np.isnan(values)[rows]
+        if present[name].all():
+            break
+    return _timing(ticks, present, None).step / clock.SECOND
+
+
 def _row_grid(table: Table, rules: GridRules, keep: BoolArray | None) -> Grid:
     rows = np.arange(table.row_count)
     kept = np.ones(table.row_count, dtype=bool) if keep is None else keep

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import UTC, datetime
-from typing import Self
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class InlineTable(Schema):
     @classmethod
     def from_table(
         cls, table: Table, start: int = 0, stop: int | None = None, *, texts: bool = False
-    ) -> Self:
+    ) -> "InlineTable":
         rows = slice(start, stop)
         block = np.empty((len(range(table.row_count)[rows]), len(table.numbers)))
         for index, values in enumerate(table.numbers.values()):

@@ -30,7 +30,8 @@ def default_inputs(table: Table, target: str | None) -> tuple[list[str], list[st
     order = None
     if table.times is not None and (table.times[1:] < table.times[:-1]).any():
         order = np.argsort(table.times, kind="stable")
-    names, counters = [], []
+    names: list[str] = []
+    counters: list[str] = []
     for name in table.numbers:
         if name != target:
             values = table.numbers[name]

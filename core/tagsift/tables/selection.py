@@ -13,7 +13,7 @@ from tagsift.arrays import BoolArray, FloatArray
 from tagsift.errors import InputError
 from tagsift.schema import Schema
 from tagsift.tables.clock import instant
-from tagsift.tables.table import Table, unknown_column
+from tagsift.tables.table import INVALID, Table, unknown_column
 from tagsift.tables.wording import counted, quoted
 
 
@@ -163,7 +163,7 @@ def _within_ranges(table: Table, ranges: list[ValidRange], notes: list[str]) -> 
         if low > high:
             raise InputError(f"valid_ranges: low {low:g} is above high {high:g} for {name!r}.")
         outside = (values < low) | (values > high)
-        limited[name] = np.where(outside, np.nan, values)
+        limited[name] = np.where(outside, INVALID, values)
         if count := np.count_nonzero(outside):
             notes.append(f"{name} has {counted(count, 'value')} outside its valid range.")
     if not limited:

@@ -53,7 +53,7 @@ def _keeps_beat(gaps: IntArray, step: int) -> bool:
 def _refined(ticks: IntArray, gaps: IntArray, rough: int) -> int:
     """The roundest step that the times do not drift away from."""
     short = gaps[gaps < 3.5 * rough]
-    mean = short.sum() / np.rint(short / rough).sum()
+    mean = float(short.sum() / np.rint(short / rough).sum())
     rounded = [round(mean / unit) * unit for unit in UNITS]
     steps = [step for step in rounded if abs(step - mean) < 0.03 * mean] + [round(mean)]
     locks = [abs(_mean_phase(ticks, step)) for step in steps]
@@ -105,9 +105,3 @@ def jitter(ticks: IntArray, step: int, phase: int) -> int:
 def sample_numbers(ticks: IntArray, step: int, phase: int, late: int) -> IntArray:
     """Sample `n` is stamped `phase + n * step`, and takes the times up to `late` after that."""
     return -((phase + late - ticks) // step)
-
-
-def usual_step_seconds(ticks: IntArray) -> float | None:
-    """The step to tell a user, of times in any order."""
-    ticks = distinct(ticks)
-    return (regular_step(ticks) or round_step(ticks)) / SECOND if len(ticks) > 1 else None

@@ -4,8 +4,19 @@ import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from tagsift.arrays import FloatArray, TextArray, TimeArray
+import numpy as np
+
+from tagsift.arrays import BoolArray, FloatArray, TextArray, TimeArray
 from tagsift.errors import InputError
+
+# A NaN like any other, whose bits tell a reading known to be bad from no reading at all.
+# A tag that is logged on change holds its value through the second, but not through the first.
+_INVALID_BITS = np.int64(0x7FF8_0000_0000_0BAD)
+INVALID = _INVALID_BITS.view(np.float64)
+
+
+def is_invalid(values: FloatArray) -> BoolArray:
+    return np.equal(values.view(np.int64), _INVALID_BITS)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Phrases for notes and errors."""
 
 from collections.abc import Sequence
+from typing import SupportsInt
 
 MOST_LISTED = 8
 LONGEST_QUOTE = 60
 
 
-def counted(count: int | float, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}" + ("" if count == 1 else "s")
 
 
 def listed(names: Sequence[str]) -> str:

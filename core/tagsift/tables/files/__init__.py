@@ -1,0 +1,1 @@
+"""The steps of reading a file: container, layout, cells, times, numbers and shape."""

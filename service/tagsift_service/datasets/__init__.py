@@ -1,0 +1,1 @@
+"""Datasets: uploaded files, stored by column."""

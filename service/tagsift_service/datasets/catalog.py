@@ -1,0 +1,66 @@
+"""The datasets that callers see: add, describe, list and delete."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from tagsift.tables.files.options import ReadReport
+from tagsift.tables.profile import profile_table
+from tagsift.tables.table import Table
+from tagsift_service.datasets.schemas import LONGEST_NAME, Dataset, DatasetDescription, DatasetPage
+from tagsift_service.datasets.storage import no_such_dataset, store_table
+from tagsift_service.datasets.tables import datasets
+from tagsift_service.idempotency import KeyValues
+from tagsift_service.paging import Paging
+from tagsift_service.problems import Conflict
+
+_LISTED = sa.not_(datasets.c.hidden)
+_DESCRIBED = sa.select(datasets.c.id, datasets.c.created_at, datasets.c.description).where(_LISTED)
+
+
+def add(
+    engine: sa.Engine,
+    table: Table,
+    name: str,
+    key: KeyValues,
+    notes: Sequence[str] = (),
+    reading: ReadReport | None = None,
+) -> str:
+    description = DatasetDescription(
+        **dict(profile_table(table)), name=name[:LONGEST_NAME], reading=reading, notes=list(notes)
+    ).model_dump_json()
+    with engine.begin() as connection:
+        return store_table(connection, table, hidden=False, description=description, **key)
+
+
+def describe(engine: sa.Engine, dataset_id: str) -> Dataset:
+    with engine.connect() as connection:
+        row = connection.execute(_DESCRIBED.where(datasets.c.id == dataset_id)).first()
+    if row is None:
+        raise no_such_dataset(dataset_id)
+    return _dataset(row)
+
+
+def page(engine: sa.Engine, paging: Paging) -> DatasetPage:
+    with engine.connect() as connection:
+        rows, token = paging.newest_first(connection, _DESCRIBED, datasets.c.id)
+    return DatasetPage(items=[_dataset(row) for row in rows], next_page_token=token)
+
+
+def _dataset(row: sa.Row[Any]) -> Dataset:
+    return Dataset(id=row.id, created_at=row.created_at, **json.loads(row.description))
+
+
+def delete(engine: sa.Engine, dataset_id: str) -> None:
+    try:
+        with engine.begin() as connection:
+            query = datasets.delete().where(datasets.c.id == dataset_id, _LISTED)
+            if connection.execute(query).rowcount == 0:
+                raise no_such_dataset(dataset_id)
+    except sa.exc.IntegrityError:  # an active job holds a foreign key to it
+        raise Conflict(
+            f"Dataset {dataset_id!r} is in use by a survey that has not finished. "
+            "Wait for it, or cancel it."
+        ) from None
