@@ -1,0 +1,1 @@
+"""k-means on the inputs, with the number of clusters chosen by silhouette."""

@@ -1,0 +1,1 @@
+"""Searches by distance that never hold a large rows-by-rows matrix."""

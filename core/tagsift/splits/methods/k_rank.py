@@ -1,0 +1,27 @@
+"""y-rank within each k-means cluster of the inputs, so that every operating region is tested."""
+
+from dataclasses import replace
+
+from tagsift.arrays import IntArray
+from tagsift.splits.clustering.search import clustering_seconds, find_clusters
+from tagsift.splits.methods import y_rank
+from tagsift.splits.problem import Choice, Method, Problem
+from tagsift.splits.ranking import free_bundles, rank_split
+
+
+def choose(problem: Problem) -> Choice:
+    def leaves_room(labels: IntArray) -> bool:
+        room = problem.bundles.sizes[free_bundles(problem, labels)].sum()
+        return bool(room >= problem.held_size)
+
+    clusters = find_clusters(problem.rows, problem.rules, leaves_room)
+    if clusters is not None:
+        return Choice(rank_split(problem, clusters.labels), clusters.notes, clusters)
+    note = (
+        "y_rank was used instead of k_rank: the inputs give no clusters whose extremes leave room "
+        f"for {problem.held_size:,} held-out rows."
+    )
+    return replace(y_rank.choose(problem), notes=[note], fell_back_to="y_rank")
+
+
+METHOD = Method(choose, needs_target=True, seconds=clustering_seconds)

@@ -1,0 +1,154 @@
+"""The rows of a table that can be clustered or split."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from tagsift.arrays import BoolArray, FloatArray, IntArray
+from tagsift.errors import InputError, LimitError
+from tagsift.splits.options import ClusterOptions, SplitRules
+from tagsift.tables.grid import rows_in_time_order
+from tagsift.tables.roles import default_inputs, resolve_inputs
+from tagsift.tables.selection import apply_selection
+from tagsift.tables.table import Table, unknown_column
+from tagsift.tables.wording import counted, listed
+
+FEWEST_ROWS = 3
+MOST_VALUES = 200_000_000
+LARGEST_VALUE = 1e100  # squares and their sums must not overflow
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Complete rows, in the caller's order."""
+
+    table_rows: int
+    numbers: IntArray
+    """The caller's number of each row."""
+    input_names: list[str]
+    target_name: str | None
+    values: FloatArray
+    """Shape (columns, rows): the inputs, then the target if there is one."""
+    time_ranks: IntArray | None
+    """Each row's rank in time, if the data has times; negative for a row without one."""
+    groups: IntArray | None
+    """A code per row; negative for a row without a group."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def inputs(self) -> FloatArray:
+        return self.values[: len(self.input_names)]
+
+    @property
+    def target(self) -> FloatArray:
+        if self.target_name is None:
+            raise InputError("target is required for this method.")
+        return np.asarray(self.values[-1])
+
+    def time_order(self) -> IntArray:
+        """Positions from the earliest row to the latest. Rows that lack their time are left out."""
+        if self.time_ranks is None:
+            return np.arange(len(self))
+        return np.argsort(self.time_ranks, kind="stable")[np.count_nonzero(self.time_ranks < 0) :]
+
+    def where(self, keep: BoolArray) -> "Rows":
+        if keep.all():
+            return self
+        return replace(
+            self,
+            numbers=self.numbers[keep],
+            values=self.values.compress(keep, axis=1),
+            time_ranks=None if self.time_ranks is None else self.time_ranks[keep],
+            groups=None if self.groups is None else self.groups[keep],
+        )
+
+
+def usable_rows(table: Table, options: ClusterOptions) -> tuple[Rows, list[str]]:
+    """The selected rows that have every input and the target, and notes on the others."""
+    group = options.group if isinstance(options, SplitRules) else None
+    if options.target is not None:
+        table.require_number(options.target, "target")
+    selected = apply_selection(table, options)
+    inputs, notes = _input_names(selected.table, options, group)
+    names = inputs if options.target is None else [*inputs, options.target]
+    _refuse_shape(table.row_count, len(names))
+
+    values = np.empty((len(names), table.row_count))
+    for position, name in enumerate(names):
+        values[position] = selected.table.numbers[name]
+    complete = ~np.isnan(values).any(axis=0)
+    notes += selected.notes
+    if (selected.keep & ~complete).any():
+        notes.append(_describe_missing(values, selected.keep, complete, names))
+
+    groups = None if group is None else _group_codes(table, group)
+    every = np.arange(table.row_count)
+    rows = Rows(table.row_count, every, inputs, options.target, values, _time_ranks(table), groups)
+    rows = rows.where(selected.keep & complete)
+    if len(rows) < FEWEST_ROWS:
+        count = f"Only {len(rows)} of {table.row_count} rows can be used"
+        raise InputError(" ".join([f"{count}, and at least {FEWEST_ROWS} are needed.", *notes]))
+    _refuse_huge_values(rows, names)
+    return rows, notes
+
+
+def _time_ranks(table: Table) -> IntArray | None:
+    if table.times is None or np.isnat(table.times).all():
+        return None
+    order, _ = rows_in_time_order(table, None)
+    time_ranks = np.full(table.row_count, -1)
+    time_ranks[order] = np.arange(len(order))
+    return time_ranks
+
+
+def _input_names(
+    table: Table, options: ClusterOptions, group: str | None
+) -> tuple[list[str], list[str]]:
+    if options.inputs is not None:
+        return resolve_inputs(table, options.target, options.inputs)
+    names, notes = default_inputs(table, options.target)
+    return [name for name in names if name != group], notes
+
+
+def _refuse_shape(row_count: int, column_count: int) -> None:
+    if column_count == 0:
+        raise InputError("inputs: the data has no number column to use.")
+    if row_count * column_count > MOST_VALUES:
+        raise LimitError(
+            f"{row_count:,} rows by {column_count:,} columns is past the limit of "
+            f"{MOST_VALUES:,} values. Name fewer inputs."
+        )
+
+
+def _refuse_huge_values(rows: Rows, names: list[str]) -> None:
+    if max(rows.values.max(), -rows.values.min()) > LARGEST_VALUE:
+        column, row = np.argwhere(np.abs(rows.values) > LARGEST_VALUE)[0]
+        raise InputError(
+            f"Column {names[column]!r} holds {rows.values[column, row]:g} in row "
+            f"{rows.numbers[row]}, past the limit of {LARGEST_VALUE:g}. "
+            "Leave it out with valid_ranges."
+        )
+
+
+def _describe_missing(
+    values: FloatArray, keep: BoolArray, complete: BoolArray, names: list[str]
+) -> str:
+    counts = (np.isnan(values) & keep).sum(axis=1)
+    worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    columns = listed([f"{names[column]} ({counts[column]:,})" for column in worst])
+    return f"Excluded {counted((keep & ~complete).sum(), 'row')} for missing values in {columns}."
+
+
+def _group_codes(table: Table, group: str) -> IntArray:
+    if group in table.texts:
+        column = pl.Series(table.texts[group].tolist(), dtype=pl.String)
+    elif group in table.numbers:
+        column = pl.Series(table.numbers[group], nan_to_null=True)
+    elif group == table.time_column and table.times is not None:
+        column = pl.Series(table.times)
+    else:
+        raise unknown_column(group, "group", [*table.texts, *table.numbers])
+    return column.rank("dense").cast(pl.Int64).fill_null(-1).to_numpy()
