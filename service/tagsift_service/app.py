@@ -10,6 +10,7 @@ from tagsift_service import health, openapi
 from tagsift_service.bodies import body_limits
 from tagsift_service.metrics import Metrics
 from tagsift_service.middleware import RequestMiddleware
+from tagsift_service.models import routes as model_routes
 from tagsift_service.problems import replace_default_handlers
 from tagsift_service.routing import HeavySlots
 from tagsift_service.security import Gate
@@ -17,6 +18,7 @@ from tagsift_service.settings import Settings
 
 ROUTERS: list[APIRouter] = [
     health.router,
+    model_routes.router,
 ]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.jit import exact_kernel
+from tagsift.models.filters import delayed
 from tagsift.models.model import BiasRule
 from tagsift.tables.held import changes
 
@@ -30,11 +31,10 @@ def with_bias_update(
     return simulated + bias
 
 
-def last_known(measured: FloatArray) -> FloatArray:
-    """At each sample, the latest earlier measurement."""
-    present = np.where(np.isnan(measured), 0, np.arange(1, len(measured) + 1))
-    latest = np.maximum.accumulate(np.concatenate([[0], present[:-1]]))
-    return np.asarray(np.concatenate([[np.nan], measured])[latest])
+def last_known(measured: FloatArray, wait: int = 1) -> FloatArray:
+    """At each sample, the latest measurement that is at least `wait` samples old."""
+    known = delayed(np.append(np.nan, measured), wait)[1:]
+    return known[np.maximum.accumulate(np.where(np.isnan(known), 0, np.arange(len(known))))]
 
 
 @exact_kernel

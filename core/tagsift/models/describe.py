@@ -13,6 +13,7 @@ from tagsift.tables.grid_rules import GridRules
 
 FORGOTTEN = 1e-7  # of an input's swing; older rows can move a prediction no more than this
 SETTLED = 0.005  # a step response is shown until this share of its travel is left
+TRACE_WORK = 1_000_000_000  # multiplications that all step responses together may take
 LONGEST_TRACE = 1_000_000
 SHOWN_POINTS = 200
 EFFECT_POINTS = 21
@@ -147,14 +148,18 @@ def _slope(model: Model, source: ModelInput) -> float:
 
 def _unit_step(model: Model, source: ModelInput) -> FloatArray:
     """The input's effect after a unit step, counted from the end of its delay."""
-    step = np.ones(min(2 * _rough_memory(model, source) + 10, LONGEST_TRACE) + 1)
+    step = np.ones(min(2 * _rough_memory(model, source) + 10, _longest_trace(model)) + 1)
     step[0] = 0
     return effect(source.model_copy(update={"delay": 0}), model.a, step)[1:]
 
 
+def _longest_trace(model: Model) -> int:
+    return min(LONGEST_TRACE, TRACE_WORK // model.cost)
+
+
 def _memory(model: Model, source: ModelInput) -> int:
     rough = _rough_memory(model, source)
-    if 2 * rough > LONGEST_TRACE:
+    if 2 * rough > _longest_trace(model):
         return 2 * rough
     return _reach(_unit_step(model, source), FORGOTTEN)
 

@@ -11,7 +11,7 @@ from tagsift.models.bias import with_bias_update
 from tagsift.models.model import Model
 from tagsift.models.predict import TargetTiming, free_run, measurements, require_inputs
 from tagsift.models.scores import Scores, score
-from tagsift.schema import Schema
+from tagsift.schema import Schema, checked
 from tagsift.tables.convert import as_table
 from tagsift.tables.gridding import grid_from_rules
 from tagsift.tables.selection import Selection, apply_selection
@@ -50,7 +50,7 @@ class Evaluation(Schema):
 
 def evaluate(model: Model, data: Any, target_data: Any = None, **options: Any) -> Evaluation:
     """Score a model on a table, frame or file. `options`: the fields of `EvaluationOptions`."""
-    asked = EvaluationOptions(**options)
+    asked = checked(EvaluationOptions, options)
     expected = asked.expected_rmse or model.expected_rmse
     if expected is None:
         raise InputError("The model has no expected_rmse to compare with, so give one.")

@@ -13,7 +13,8 @@ MAX_INPUTS = 1_000
 MAX_LAGS = 64
 MAX_ORDER = 100
 MAX_WEIGHTS = 10_000
-MAX_SAMPLES = 5_000_000
+MAX_SAMPLES = 10_000_000
+MAX_COST = 50_000
 
 
 class Lag(Schema):
@@ -36,6 +37,9 @@ class ModelInput(Schema):
     high: float
     """With `low`, the range that the model was trained on."""
     mean: float
+    valid_low: float | None = None
+    valid_high: float | None = None
+    """With `valid_low`: a value beyond these counts as missing, as when the plant stands."""
     delay: int = Field(ge=0, le=MAX_SAMPLES)
     """In samples."""
     lags: list[Lag] = Field(min_length=1, max_length=MAX_LAGS)
@@ -109,6 +113,8 @@ class Model(Schema):
         for factor in (factor for product in self.products for factor in product.factors):
             if factor.input not in names:
                 raise ValueError(f"products names {factor.input!r}, which is not among the inputs")
+        if self.cost > MAX_COST:
+            raise ValueError(f"the model takes over {MAX_COST:,} multiplications for each sample")
         if self.a and not (slowest_pole(self.a) < 1 and self.a_sum > 0):
             raise ValueError("a makes the model unstable")
         return self
@@ -121,6 +127,12 @@ class Model(Schema):
     def a_sum(self) -> float:
         """1 + a₁ + a₂ + …, which turns a weight into a settled gain."""
         return 1 + sum(self.a)
+
+    @property
+    def cost(self) -> int:
+        """About as many multiplications as one sample takes."""
+        lags = (lag for each in self.inputs for lag in each.lags)
+        return sum(len(lag.b) + len(self.a) + 10 for lag in lags) + 10 * len(self.products)
 
     @property
     def is_linear(self) -> bool:

@@ -8,17 +8,19 @@ import numpy as np
 from pydantic import Field
 
 from tagsift.arrays import BoolArray, FloatArray
-from tagsift.errors import InputError
+from tagsift.errors import InputError, LimitError
 from tagsift.models.bias import new_measurements, with_bias_update
 from tagsift.models.filters import delayed
 from tagsift.models.model import MAX_SAMPLES, Model
-from tagsift.models.simulate import combine, effect
-from tagsift.schema import Schema
+from tagsift.models.simulate import combine, effect, valid
+from tagsift.schema import Schema, checked
 from tagsift.tables.convert import as_table
 from tagsift.tables.grid import Grid
 from tagsift.tables.gridding import grid_from_rules
 from tagsift.tables.table import Table
 from tagsift.tables.wording import counted, listed
+
+MAX_WORK = 50_000_000_000  # multiplications: about a minute
 
 
 class TargetTiming(Schema):
@@ -72,7 +74,7 @@ def predict(
     run = free_run(model, table, grid)
     values, notes = run.values, grid.notes + run.notes
     if bias_update:
-        when = TargetTiming(**timing)
+        when = checked(TargetTiming, timing)
         measured = measurements(model, table, grid, target_data, when)
         values = with_bias_update(values, measured, model.bias, when.wait(grid.sample_seconds))
         if np.isnan(measured - run.values).all():
@@ -91,10 +93,13 @@ def require_inputs(model: Model, table: Table) -> None:
 
 
 def free_run(model: Model, table: Table, grid: Grid) -> FreeRun:
+    if model.cost * grid.sample_count > MAX_WORK:
+        most = MAX_WORK // model.cost
+        raise LimitError(f"This model runs on at most {most:,} samples at once. Send fewer rows.")
     effects, outside_names, gap_names = {}, [], []
     extrapolated = np.zeros(grid.sample_count, dtype=bool)
     for source in model.inputs:
-        values = grid.place_input(source.name, table.numbers[source.name])
+        values = grid.place_input(source.name, valid(source, table.numbers[source.name]))
         effects[source.name] = effect(source, model.a, values)
         arriving = delayed(values, source.delay)
         outside = (arriving < source.low) | (arriving > source.high)
@@ -113,7 +118,9 @@ def free_run(model: Model, table: Table, grid: Grid) -> FreeRun:
         notes.append(f"The data has no times, so its rows are taken to be {step:g} s apart.")
     if gap_names:
         count = counted(int(missing.sum()), "sample")
-        notes.append(f"Gaps in {listed(gap_names)} leave {count} without a prediction.")
+        notes.append(
+            f"Missing or invalid values of {listed(gap_names)} leave {count} without a prediction."
+        )
     if extrapolated.any():
         count = counted(int(extrapolated.sum()), "sample")
         notes.append(f"Outside the trained range on {count}: {listed(outside_names)}.")

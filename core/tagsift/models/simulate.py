@@ -11,8 +11,20 @@ from tagsift.models.model import Curve, Factor, Model, ModelInput
 
 def simulate(model: Model, inputs: Mapping[str, FloatArray]) -> FloatArray:
     """One value per sample; NaN where an input's delayed value is missing."""
-    effects = {each.name: effect(each, model.a, inputs[each.name]) for each in model.inputs}
+    effects = {
+        source.name: effect(source, model.a, valid(source, inputs[source.name]))
+        for source in model.inputs
+    }
     return combine(model, effects)
+
+
+def valid(source: ModelInput, values: FloatArray) -> FloatArray:
+    """Without the values that are no measurement of a running plant."""
+    if source.valid_low is not None:
+        values = np.where(values < source.valid_low, np.nan, values)
+    if source.valid_high is not None:
+        values = np.where(values > source.valid_high, np.nan, values)
+    return values
 
 
 def effect(source: ModelInput, a: list[float], values: FloatArray) -> FloatArray:

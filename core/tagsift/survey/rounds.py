@@ -4,6 +4,7 @@ from typing import Any
 
 from tagsift.survey.baseline import BaselineStep
 from tagsift.survey.plan import Plan
+from tagsift.survey.recommend.step import RecommendStep
 from tagsift.survey.steps import Step
 from tagsift.survey.verdict.steps import ConclusionStep, TriageStep
 
@@ -17,7 +18,9 @@ ROUNDS: list[list[Step[Any]]] = [
     [
         ConclusionStep(),
     ],
-    [],
+    [
+        RecommendStep(),
+    ],
 ]
 
 

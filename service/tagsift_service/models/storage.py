@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from tagsift.models.model import Model
 from tagsift.schema import Schema
-from tagsift.survey.recommend.on_samples import candidate_model, repeats_its_values
+from tagsift.survey.candidates import Candidate
+from tagsift.survey.recommend.on_samples import candidate_model, repeats_its_values, with_data_rules
 from tagsift.survey.recommend.recommendation import ModelChoice
 from tagsift.survey.result import Survey
 from tagsift.survey.samples import Samples
@@ -43,14 +44,18 @@ class ModelIds(Schema):
 
 def survey_models(survey: Survey, samples: Samples) -> SurveyModels:
     held = repeats_its_values(samples, survey.result.target_kind)
+
+    def model(candidate: Candidate) -> Model:
+        return with_data_rules(candidate_model(candidate, samples), survey.settings, held)
+
     baseline = survey.result.baseline
     return SurveyModels(
         recommended=survey.model,
         deployment=survey.deployment_model,
         choice=survey.result.recommended_model,
-        baseline=baseline and candidate_model(baseline, samples, held),
-        static=[candidate_model(candidate, samples, held) for candidate in survey.static],
-        dynamic=[candidate_model(candidate, samples, held) for candidate in survey.dynamic],
+        baseline=baseline and model(baseline),
+        static=[model(candidate) for candidate in survey.static],
+        dynamic=[model(candidate) for candidate in survey.dynamic],
     )
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 
 from tagsift.arrays import BoolArray, FloatArray
-from tagsift.models.model import BiasRule, Lag, Model, ModelInput
+from tagsift.models.model import Lag, Model, ModelInput
 from tagsift.models.simulate import simulate
 from tagsift.survey.candidates import Candidate
 from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Findings
 from tagsift.tables.held import changes, looks_held
+from tagsift.tables.selection import Selection
 
 
 def simulate_samples(model: Model, samples: Samples) -> FloatArray:
@@ -18,8 +19,8 @@ def simulate_samples(model: Model, samples: Samples) -> FloatArray:
     return simulate(model, rows)
 
 
-def candidate_model(candidate: Candidate, samples: Samples, held: bool = False) -> Model:
-    """A candidate of the static or dynamic stage. `held`: the target repeats its lab values."""
+def candidate_model(candidate: Candidate, samples: Samples) -> Model:
+    """A candidate of the static or dynamic stage."""
     train = candidate.train
     inputs = []
     for name, delay, b in zip(candidate.inputs, candidate.delays, candidate.b, strict=True):
@@ -35,7 +36,6 @@ def candidate_model(candidate: Candidate, samples: Samples, held: bool = False) 
         intercept=candidate.intercept,
         a=candidate.a,
         grid=samples.grid.rules,
-        bias=BiasRule(repeats_are_new=not held),
         expected_rmse=candidate.validation.rmse if tested is None else tested,
     )
 
@@ -54,6 +54,22 @@ def model_input(
         delay=delay,
         lags=lags,
     )
+
+
+def with_data_rules(model: Model, selection: Selection, held: bool) -> Model:
+    """Make a model read raw data as its survey did: the valid ranges, and a held lab value."""
+    inputs = []
+    for source in model.inputs:
+        ranges = [each for each in selection.valid_ranges if each.column == source.name]
+        lows = [source.valid_low, *(each.low for each in ranges)]
+        highs = [source.valid_high, *(each.high for each in ranges)]
+        limits = {
+            "valid_low": max((low for low in lows if low is not None), default=None),
+            "valid_high": min((high for high in highs if high is not None), default=None),
+        }
+        inputs.append(source.model_copy(update=limits))
+    bias = model.bias.model_copy(update={"repeats_are_new": not held})
+    return model.model_copy(update={"inputs": inputs, "bias": bias})
 
 
 def stopped_samples(samples: Samples, findings: Findings) -> BoolArray:
