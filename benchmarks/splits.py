@@ -4,8 +4,7 @@ tagsift is timed through `split()`, from an array to the finished report, with i
 and search for identical rows. The peers get the array already z-scored.
 """
 
-import contextlib
-import io
+import logging
 import multiprocessing
 import time
 import warnings
@@ -46,8 +45,7 @@ def fastest_peers(inputs: FloatArray, target: FloatArray) -> dict[str, tuple[flo
     import twinning
 
     def timed(name: str, work: Callable[[], object]) -> tuple[float, str]:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            return best_seconds(work, repeats=7, budget=2), name
+        return best_seconds(work, repeats=7, budget=2), name
 
     sample = partial(
         astartes.train_test_split,
@@ -122,6 +120,7 @@ def large_jobs(scale: int) -> Iterator[Row]:
 def main() -> None:
     quick = wants_quick(__doc__)
     warnings.simplefilter("ignore")  # astartes warns of every rounded set size
+    logging.disable(logging.INFO)
     print_table(
         ["Method", "Rows", "Columns", "Data", "ms", "Fastest peer", "Its ms", "Ratio"],
         beside_peers([1000] if quick else [1000, 10_000]),

@@ -15,9 +15,11 @@ from tagsift_service.problems import replace_default_handlers
 from tagsift_service.routing import HeavySlots
 from tagsift_service.security import Gate
 from tagsift_service.settings import Settings
+from tagsift_service.splits import routes as split_routes
 
 ROUTERS: list[APIRouter] = [
     health.router,
+    split_routes.router,
     model_routes.router,
 ]
 

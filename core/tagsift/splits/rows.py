@@ -79,7 +79,7 @@ def usable_rows(table: Table, options: ClusterOptions) -> tuple[Rows, list[str]]
     values = np.empty((len(names), table.row_count))
     for position, name in enumerate(names):
         values[position] = selected.table.numbers[name]
-    complete = ~np.isnan(values).any(axis=0)
+    complete = np.asarray(~np.isnan(values).any(axis=0))
     notes += selected.notes
     if (selected.keep & ~complete).any():
         notes.append(_describe_missing(values, selected.keep, complete, names))

@@ -34,7 +34,7 @@ SAMPLE_VALUES = 4_000_000
 def find_clusters(
     rows: Rows, options: ClusterOptions, accept: Callable[[IntArray], bool] = lambda labels: True
 ) -> Clusters | None:
-    """The best clusters whose labels are accepted. None if there are none, or all rows are equal."""
+    """The best clusters whose labels are accepted. None if there are none, or no input varies."""
     if not rows.input_names:
         return None
     if clustering_seconds(rows, options) > MOST_SECONDS:
@@ -47,7 +47,7 @@ def find_clusters(
         return None
 
     scan = _Scan(points[sample], counts, options.seed)
-    passed_over = []
+    passed_over: list[int] = []
     while (k := scan.best(without=passed_over)) is not None:
         fit = scan.fits[k]
         if len(sample) < len(points):

@@ -119,7 +119,7 @@ class _Study:
             _, choice = divide(self.rows.where(keep), rules, first.fell_back_to or name)
         except InputError as error:
             raise InputError(f"{name} cannot split an outer holdout's rest: {error}") from None
-        return offered[choice.sets == CALIBRATION]
+        return offered[np.flatnonzero(choice.sets == CALIBRATION)]
 
 
 def _eligible(

@@ -52,9 +52,9 @@ def spread_out(
         left -= len(picks)
         nearest[:, listed[picks]] = TAKEN
         for owner, distances in enumerate(nearest):
-            own = short[picks[owners == owner]]
-            chosen[owner].append(own.ids)
-            _approach(distances, pool, own)
+            gained = short[picks[owners == owner]]
+            chosen[owner].append(gained.ids)
+            _approach(distances, pool, gained)
     rest = pool.ids[np.argsort(-nearest[0], kind="stable")[:left]]
     return [np.concatenate(own) for own in chosen], rest
 

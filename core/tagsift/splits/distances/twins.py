@@ -8,6 +8,8 @@ axis, which ends a search early, and their coordinates on the leading axes give 
 the distance for a whole block of points at a time.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,7 +45,7 @@ def smaller_twin(points: Singles, count: int, start: int) -> IntArray:
 
 def twin_seconds(rows: Rows, options: ClusterOptions) -> float:
     """For data of few independent directions. Other data is refused after its first groups."""
-    return len(rows) ** 1.5 * 2e-10 * (axis_count(rows, options) + 30)
+    return math.pow(len(rows), 1.5) * 2e-10 * (axis_count(rows, options) + 30)
 
 
 def _leading_coordinates(points: Singles) -> Singles:
@@ -55,7 +57,7 @@ def _leading_coordinates(points: Singles) -> Singles:
         basis = np.linalg.qr(sketch.T @ (sketch @ guess))[0]
     projected = sketch @ basis
     axes = basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
-    return points @ axes.astype(np.float32)
+    return np.asarray(points @ axes.astype(np.float32))
 
 
 @kernel

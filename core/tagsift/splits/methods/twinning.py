@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tagsift.arrays import BoolArray, FloatArray
-from tagsift.splits.distances.twins import smaller_twin, twin_seconds
+from tagsift.arrays import BoolArray
+from tagsift.splits.distances.twins import Singles, smaller_twin, twin_seconds
 from tagsift.splits.problem import CALIBRATION, TEST, VALIDATION, Choice, Method, Problem
 from tagsift.splits.scaling import z_scores
 from tagsift.splits.settle import settle_proposal
@@ -26,7 +26,7 @@ def choose(problem: Problem) -> Choice:
     return Choice(settle_proposal(problem, proposal, ~problem.forced))
 
 
-def _twin(points: FloatArray, share: float, seed: int) -> BoolArray:
+def _twin(points: Singles, share: float, seed: int) -> BoolArray:
     """Which points belong to the twin that has this share of them."""
     count = round(share * len(points))
     smaller = min(count, len(points) - count)

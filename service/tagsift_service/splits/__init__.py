@@ -1,0 +1,1 @@
+"""Clusterings, splits and comparisons. They are answered at once, and nothing is stored."""

@@ -1,0 +1,49 @@
+"""Routes for clusterings, splits and comparisons of split methods."""
+
+from fastapi import Response
+
+from tagsift.splits.download import split_csv
+from tagsift.splits.results import Clustering, Comparison, Split
+from tagsift.splits.run import cluster_table, compare_table, split_table
+from tagsift.tables.writing import MEDIA_TYPES
+from tagsift_service.dependencies import EngineDep
+from tagsift_service.routing import HEAVY, STORES_NOTHING, new_router
+from tagsift_service.splits.schemas import ClusteringRequest, ComparisonRequest, SplitRequest
+
+router = new_router("splits")
+COMPUTES = [HEAVY, STORES_NOTHING]
+
+
+@router.post("/clusterings", dependencies=COMPUTES)
+def create_clustering(body: ClusteringRequest, engine: EngineDep) -> Clustering:
+    """Cluster the rows by k-means on their inputs, with `k` given or chosen by silhouette."""
+    return cluster_table(body.load(engine), body)
+
+
+@router.post("/splits", dependencies=COMPUTES)
+def create_split(body: SplitRequest, engine: EngineDep) -> Split:
+    """Divide the rows into calibration, validation and test sets."""
+    return split_table(body.load(engine), body)
+
+
+@router.post(
+    "/splits/table",
+    dependencies=COMPUTES,
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
+def download_split_table(body: SplitRequest, engine: EngineDep) -> Response:
+    """The same split as a CSV file: the table, with each row's set in a last column."""
+    table = body.load(engine)
+    return Response(
+        split_csv(table, split_table(table, body)),
+        media_type=MEDIA_TYPES["csv"],
+        headers={"Content-Disposition": 'attachment; filename="split.csv"'},
+    )
+
+
+@router.post("/split-comparisons", dependencies=COMPUTES)
+def create_split_comparison(body: ComparisonRequest, engine: EngineDep) -> Comparison:
+    """Fit a model on each method's split, and recommend the method whose models do best on
+    rows that it could not choose."""
+    return compare_table(body.load(engine), body)
