@@ -3,16 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import fft
 
 from tagsift.arrays import FloatArray
-from tagsift.survey.verdict.chance import shifted_variance
-from tagsift.survey.verdict.fit import Fit
+from tagsift.survey.verdict.chance import block_sums
+from tagsift.survey.verdict.fit import Fit, Response
 from tagsift.survey.verdict.tuning import Profile
 
 NEGLIGIBLE = 16.0  # a rise in chi-squared that rules a delay out
+FIRST_STEP = 0.15  # of the largest
 EVIDENCE_POINTS = 30
-INTERVAL_BLOCKS = 20
-DEVIATIONS_95 = 2.09  # Student's t for that many blocks
+DEVIATIONS_95 = 2.09  # Student's t for twenty blocks
 
 
 def with_central_delays(fit: Fit, looped: set[int]) -> Fit:
@@ -22,7 +23,8 @@ def with_central_delays(fit: Fit, looped: set[int]) -> Fit:
     flat, its middle is nearer the truth than its highest point.
     """
     for position, response in enumerate(fit.responses):
-        profile = Profile.around(fit.without(position), response)
+        rest = fit.without(position)
+        profile = Profile.around(rest, response)
         stride, earliest = 1 + int(min(response.lags) / 20), int(response.input in looped)
         best, delays = profile.at(response.delay).explained, [response.delay]
         for step in (-stride, stride):
@@ -34,10 +36,25 @@ def with_central_delays(fit: Fit, looped: set[int]) -> Fit:
                 delays.append(delay)
         explained = np.array([profile.at(delay).explained for delay in delays])
         likelihood = np.exp((explained - explained.max()) / (2 * fit.variance))
+        central = round(np.average(delays, weights=likelihood))
+        # Two lags can cancel at first, so an earlier delay fits as well: wait for the response.
+        while len(response.lags) > 1 and central < fit.problem.max_delay:
+            if not _starts_late(rest, profile.at(central).response):
+                break
+            central += 1
         responses = list(fit.responses)
-        responses[position] = profile.at(round(np.average(delays, weights=likelihood))).response
+        responses[position] = profile.at(central).response
         fit = fit.having(responses)
     return fit
+
+
+def _starts_late(rest: Fit, response: Response) -> bool:
+    """Whether the first step of the response is too small to count as one."""
+    gains = rest.having([*rest.responses, response]).gains[-len(response.lags) :]
+    lags = np.array(response.lags)
+    ages = np.arange(int(3 * lags.min()) + 3)[:, None]
+    steps = (lags / (1 + lags)) ** ages @ (gains / (1 + lags))
+    return bool(abs(steps[0]) < FIRST_STEP * np.abs(steps).max())
 
 
 def delay_evidence(fit: Fit, position: int) -> tuple[list[int], list[float]]:
@@ -90,5 +107,8 @@ def gain_margins(fit: Fit) -> FloatArray:
 def _variance(influence: FloatArray, surprises: FloatArray) -> float:
     """The largest of three estimates: for uneven noise, for coloured noise, for a wandering gain."""
     products = influence * surprises
-    blocks = np.array([block.sum() for block in np.array_split(products, INTERVAL_BLOCKS)])
-    return max(products @ products, shifted_variance(influence, surprises), blocks @ blocks)
+    blocks = block_sums(products)
+    count = len(products)
+    size = fft.next_fast_len(count, real=True)
+    matches = fft.irfft(fft.rfft(influence, size) * np.conj(fft.rfft(surprises, size)), size)
+    return float(max(products @ products, matches @ matches / count, blocks @ blocks))

@@ -10,11 +10,12 @@ from tagsift.survey.verdict.fit import Fit
 from tagsift.survey.verdict.roles import Role
 from tagsift.survey.verdict.scan import Scanner
 from tagsift.survey.verdict.selection import Search
-from tagsift.survey.verdict.stand_ins import ALIKE, stand_ins
+from tagsift.survey.verdict.stand_ins import ALIKE, likeness, stand_ins
 from tagsift.survey.verdict.triage import Impression
 
 SHORTLIST = 24
 LATE_ENTRY_SCORE = 3.5
+ECHO = 0.7
 MOST_STAND_INS = 8
 
 
@@ -59,7 +60,9 @@ def explain(
     fit = with_central_delays(search.fit, search.looped)
     fit = fit.having([fit.responses[n] for n in np.argsort(-fit.shares(), kind="stable")])
     drivers = [response.input for response in fit.responses]
-    roles |= dict.fromkeys(search.followers, "follower") | dict.fromkeys(drivers, "input")
+    for index in {*suspects, *search.followers}:
+        follows = index not in drivers and _still_follows(development, fit, index)
+        roles[index] = "follower" if follows else "input"
     others = [index for index in having("input") if index not in drivers]
     alike = [development.load(_most_alike(development, index, others)) for index in drivers]
     found = [stand_ins(fit, position, tags) for position, tags in enumerate(alike)]
@@ -77,6 +80,21 @@ def _late_entries(development: Development, fit: Fit, waiting: list[int]) -> lis
     return [index for index in best if scores[index] > LATE_ENTRY_SCORE]
 
 
+def _still_follows(development: Development, fit: Fit, index: int) -> bool:
+    """A true follower repeats what the drivers leave unexplained, or the target as a whole."""
+    problem = development.problem
+    lead = Scanner(problem).leads(fit, development.load([index]))[0]
+    values = problem.signals.pop(index).values
+    if lead.follows:
+        return True
+    at = problem.at[:: 1 + len(problem.at) // 2_000]
+    target = development.health.target[at]
+    return any(
+        abs(likeness(values[np.minimum(at + later_by, problem.length - 1)], target)) > ECHO
+        for later_by in np.geomspace(1, 1 + problem.max_delay, 12).astype(int)
+    )
+
+
 def _most_alike(development: Development, index: int, others: list[int]) -> list[int]:
     at = development.problem.at
     at = at[:: max(1, len(at) // 2_000)]
@@ -85,5 +103,5 @@ def _most_alike(development: Development, index: int, others: list[int]) -> list
     means = np.nansum(tags, axis=1) / np.maximum(known.sum(axis=1), 1)
     tags = np.where(known, tags - means[:, None], 0.0)
     sizes = (known[1:] @ tags[0] ** 2) * (tags[1:] ** 2 @ known[0])
-    likeness = np.abs(tags[1:] @ tags[0]) / np.sqrt(sizes + 1e-300)
-    return [others[n] for n in np.argsort(-likeness)[:MOST_STAND_INS] if likeness[n] > ALIKE - 0.1]
+    alike = np.abs(tags[1:] @ tags[0]) / np.sqrt(sizes + 1e-300)
+    return [others[n] for n in np.argsort(-alike)[:MOST_STAND_INS] if alike[n] > ALIKE - 0.1]

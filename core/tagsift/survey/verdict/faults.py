@@ -18,6 +18,7 @@ SPIKES_APART = 60
 SPIKES_IN_BURST = 4
 # The median size of a second difference of white noise with deviation 1.
 SECOND_DIFFERENCE = 0.6745 * 6**0.5
+CENTRAL_RANGE = 2.56  # deviations between a normal distribution's first and last tenth
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,11 @@ class Habits:
         # A coarse sensor mostly repeats itself; its noise is then its smallest step.
         moves = np.abs(np.diff(values))
         usual = max(usual, 0.5 * float(moves.min(where=moves > 0, initial=moves.max(initial=0))))
-        calm = thinned(values[noise <= RATTLE_NOISES * usual])
-        low, high = np.quantile(calm, [0.1, 0.9])
-        return cls(usual, float(high - low) / 2.56)
+        calm = values[noise <= RATTLE_NOISES * usual]
+        # Where the calm values all lie at one end of the range, the smoothed ones show the rest.
+        smoothed = median_filter(values, NOISE_WINDOW, mode="mirror")
+        ranges = (np.ptp(np.quantile(thinned(some), [0.1, 0.9])) for some in (calm, smoothed))
+        return cls(usual, float(max(ranges)) / CENTRAL_RANGE)
 
 
 def shortest_stuck(values: FloatArray) -> int:

@@ -6,15 +6,17 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsift.arrays import BoolArray, FloatArray, true_runs
+from tagsift.arrays import BoolArray, FloatArray, IntArray, true_runs
 from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict import faults
+from tagsift.survey.verdict.echoes import echoes_an_input
 from tagsift.survey.verdict.stops import find_stops
 from tagsift.tables.held import changes, looks_held
 
 FEWEST_TO_JUDGE = 20
 LAB_SPACING = 3  # a target with a value only this seldom is a lab value
+CONTEXT = 12  # values on each side of a suspect stretch
 OVERDUE = 3  # sampling periods without a new value
 
 
@@ -79,7 +81,7 @@ class Examiner:
         return self._examine(part, self._stops(part))
 
     def _stops(self, part: slice) -> BoolArray:
-        return find_stops([self._samples.target, *self._samples.inputs], part, self._development)
+        return find_stops(self._samples.target, self._samples.inputs, part, self._development)
 
     def _examine(self, part: slice, stopped: BoolArray) -> Health:
         fresh = fresh_values(self._samples.target[part], self._kind)
@@ -96,31 +98,30 @@ class Examiner:
         states[stopped] = State.STOPPED
         return Health(states, np.where(states == State.HEALTHY, fresh, np.nan))
 
-    def _faults(self, values: FloatArray, at: NDArray[np.intp]) -> NDArray[np.int8]:
+    def _faults(self, values: FloatArray, at: IntArray) -> NDArray[np.int8]:
         found = np.zeros(len(values), np.int8)
-        found[faults.stuck(values, self._shortest_stuck)] = State.STUCK
-        moving = np.flatnonzero(found == State.HEALTHY)
+        stuck = faults.stuck(values, self._shortest_stuck)
+        for start, stop in true_runs(stuck):
+            if not self._inputs_rest(int(at[start]), int(at[stop - 1])):
+                found[start:stop] = State.STUCK
+        moving = np.flatnonzero(~stuck)
         if self._habits is None or len(moving) < FEWEST_TO_JUDGE:
             return found
         rattling = faults.rattling(values[moving], self._habits)
-        spiked = faults.spikes(values[moving], self._habits) & ~rattling
+        spiking = faults.spikes(values[moving], self._habits) & ~rattling
         if self._kind == "sensor":
-            spiked = faults.bursts(spiked)
-        found[moving[spiked]] = State.SPIKING
-        for start, stop in true_runs(rattling):
-            if not self._inputs_rattle_too(int(at[moving[start]]), int(at[moving[stop - 1]])):
-                found[moving[start:stop]] = State.RATTLING
+            spiking = faults.bursts(spiking)
+        for state, suspect in (State.SPIKING, spiking), (State.RATTLING, rattling):
+            for start, stop in true_runs(suspect):
+                around = at[moving[max(0, start - CONTEXT) : stop + CONTEXT]]
+                if not echoes_an_input(self._samples.inputs, self._samples.target, around):
+                    found[moving[start:stop]] = state
         return found
 
-    def _inputs_rattle_too(self, start: int, stop: int) -> bool:
-        """A target that is shaken by a shaking input is informative, not faulty."""
+    def _inputs_rest(self, start: int, stop: int) -> bool:
+        """Whether the inputs stand still here, as they often do. All at once is a frozen logger."""
         inputs = self._samples.inputs
-        usual = np.linspace(1, self._samples.development - 2, 200).astype(np.intp)
-        here = np.linspace(start + 1, stop - 1, 60).astype(np.intp)
-
-        def roughness(at: NDArray[np.intp], quantile: float) -> FloatArray:
-            bends = np.abs(inputs[:, at - 1] - 2 * inputs[:, at] + inputs[:, at + 1])
-            return np.asarray(np.quantile(np.nan_to_num(bends), quantile, axis=1))
-
-        usually, now = roughness(usual, 0.4), roughness(here, 0.4)
-        return bool(np.any((now > 2 * faults.RATTLE_NOISES * usually) & (usually > 0)))
+        if np.any(inputs[:, start] != inputs[:, stop]):
+            return False
+        usual = np.linspace(1, self._samples.development - 1, 200).astype(np.intp)
+        return bool(np.mean(inputs[:, usual] == inputs[:, usual - 1]) > 0.5)

@@ -18,23 +18,24 @@ class WholeRecord:
     test: Problem
     """The healthy measurements of the test part, with signals that cover the whole record."""
     effects: FloatArray
-    """Each driving input's part of the target, shape (inputs, samples)."""
+    """Each driving input's part of the target, shape (inputs, samples); without any, the target."""
 
 
 def whole_record(development: Development, fit: Fit | None) -> WholeRecord:
     samples, health = development.samples, development.examiner.test_part()
     states = np.concatenate([development.health.states, health.states])
+    stopped = states == State.STOPPED
     at = np.flatnonzero(~np.isnan(health.target))
     target = (health.target[at] - development.centre) / development.scale
     test = Problem(at + samples.development, target, len(states), development.problem.max_delay)
-    everywhere = replace(test, at=np.arange(len(states)))
-    effects = np.zeros((len(fit.responses) if fit else 0, len(states)))
-    for position, response in enumerate(fit.responses if fit else []):
-        tag = samples.inputs[response.input]
-        signal = make_signal(tag, states == State.STOPPED, samples.development)
-        assert signal is not None and fit is not None
+    if fit is None or not fit.responses:
+        own = make_signal(samples.target, stopped, samples.development)
+        return WholeRecord(states, test, own.values[None] if own else np.zeros((1, len(states))))
+
+    everywhere, effects = replace(test, at=np.arange(len(states))), []
+    for position, response in enumerate(fit.responses):
+        signal = make_signal(samples.inputs[response.input], stopped, samples.development)
+        assert signal is not None
         test.signals[response.input] = signal
-        effects[position] = fit.gains[fit.owners == position] @ np.array(
-            everywhere.columns(response)
-        )
-    return WholeRecord(states, test, effects)
+        effects.append(fit.gains[fit.owners == position] @ np.array(everywhere.columns(response)))
+    return WholeRecord(states, test, np.array(effects))

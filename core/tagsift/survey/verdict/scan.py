@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from tagsift.arrays import FloatArray
 from tagsift.jit import kernel
+from tagsift.survey.verdict import shifts
+from tagsift.survey.verdict.cycles import remove_lines, repeats_itself
 from tagsift.survey.verdict.fit import Fit, Problem, Response
 
 LANES = 8
@@ -41,35 +42,34 @@ class Scanner:
     def __init__(self, problem: Problem, remember: bool = True) -> None:
         """`remember` keeps each input's spectrum, for inputs that will be scanned again."""
         self._problem, self._remember = problem, remember
-        self._pulls: tuple[Fit, NDArray[np.complex64]] | None = None
-        self._size = fft.next_fast_len(problem.length + problem.max_delay, real=True)
         self._lags = np.geomspace(1, 1 + problem.max_lag / 2, LANES) - 1
-        self._spectra: dict[int, NDArray[np.complex64]] = {}
+        self._spectra: dict[int, shifts.Spectrum] = {}
+        self._latest: tuple[Fit, shifts.Spectrum] | None = None
 
     def leads(self, fit: Fit, inputs: Sequence[int], sign: float = 0.0) -> list[Lead]:
-        """How each input matches what `fit` leaves; with `sign`, only delayed matches of that sign."""
-        if self._pulls is None or self._pulls[0] is not fit:
-            pulls = np.zeros(self._size, np.float32)
-            pulls[self._problem.at] = fit.whitener.transposed(fit.surprises)
-            self._pulls = fit, fft.rfft(pulls)
-        spectrum, found = self._pulls[1], []
-        for index in inputs:
-            matches = fft.irfft(spectrum * self._spectrum(index), self._size)
-            delay, lane, score, later_by, later_score = _best_matches(
-                matches, self._lags, sign, self._problem.max_delay
-            )
-            response = Response(index, delay, (float(self._lags[lane]),))
-            found.append(Lead(response, score, later_by, later_score))
-        return found
+        """How each input matches what `fit` leaves; with `sign`, only delayed matches of it."""
+        if self._latest is None or self._latest[0] is not fit:
+            self._latest = fit, shifts.surprise_spectrum(fit)
+        return [self._lead(index, self._latest[1], sign) for index in inputs]
 
-    def _spectrum(self, index: int) -> NDArray[np.complex64]:
-        if index not in self._spectra:
-            values = self._problem.signals[index].values
-            # A ramp closes the circle without a step that the input never made.
-            ramp = np.linspace(values[-1], values[0], self._size - len(values))
-            closed = np.concatenate([values, ramp], dtype=np.float32)
-            self._spectra[index] = np.conj(fft.rfft(closed))
-        return self._spectra[index] if self._remember else self._spectra.pop(index)
+    def _lead(self, index: int, surprises: shifts.Spectrum, sign: float) -> Lead:
+        problem, values = self._problem, self._problem.signals[index].values
+        own = self._spectra.get(index)
+        if own is None:
+            own = shifts.input_spectrum(values, problem)
+        if self._remember:
+            self._spectra[index] = own
+        spectrum = surprises * own
+        kept = remove_lines(spectrum)
+        all_cycle = kept < 0.5 and repeats_itself(values)
+        matches = shifts.matches(surprises * own if all_cycle else spectrum, problem)
+        delay, lane, score, later_by, later_score = _best_matches(
+            matches, self._lags, sign, problem.max_delay
+        )
+        response = Response(index, delay, (float(self._lags[lane]),))
+        if all_cycle:
+            return Lead(response, score / np.sqrt(kept), later_by, 0.0)
+        return Lead(response, score, later_by, later_score)
 
 
 @kernel

@@ -2,17 +2,17 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
+from tagsift.arrays import BoolArray, FloatArray, true_runs
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Segment, SegmentLabel
 from tagsift.survey.verdict.fit import Response
 from tagsift.survey.verdict.health import State
 from tagsift.survey.verdict.record import WholeRecord
 
-QUIET_MOVE = 0.1  # of the range that the signal usually covers
-SHORTEST_QUIET = 50
+QUIET_MOVE = 0.1  # of the usual deviation
+SHORTEST_QUIET = 100
 QUIET = len(State)
 
 
@@ -40,10 +40,7 @@ def cut_segments(samples: Samples, record: WholeRecord, responses: list[Response
             codes[where & (codes == State.HEALTHY)] = len(meanings)
             meanings.append((label, reason))
 
-    slowest = max((r.delay + min(r.lags) for r in responses), default=0)
-    window = max(SHORTEST_QUIET, int(4 * slowest))
-    signals = record.effects if responses else samples.target[None]
-    codes[_quiet(signals, codes, samples.development, window)] = QUIET
+    codes[_quiet(record.effects, codes, samples.development, responses)] = QUIET
 
     starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
     segments = []
@@ -54,25 +51,25 @@ def cut_segments(samples: Samples, record: WholeRecord, responses: list[Response
 
 
 def _quiet(
-    signals: FloatArray, codes: NDArray[np.int16], development: int, window: int
+    effects: FloatArray, codes: NDArray[np.int16], development: int, responses: list[Response]
 ) -> BoolArray:
-    """Healthy stretches of at least `window` samples in which no signal moves much."""
+    """Healthy stretches, far longer than any response takes, in which no effect moves much."""
     healthy = codes == State.HEALTHY
     quiet = np.zeros(len(codes), bool)
-    usual = thinned(signals.sum(axis=0)[:development][healthy[:development]])
-    if len(usual) < 2:
+    if not healthy[:development].any():
         return quiet
-    limit = QUIET_MOVE * float(np.ptp(np.quantile(usual, [0.02, 0.98])))
+    slowest = max((r.delay + np.mean(r.lags) for r in responses), default=0)
+    window = max(SHORTEST_QUIET, int(5 * slowest)) | 1
+    limit = QUIET_MOVE**2 * effects[:, :development][:, healthy[:development]].var(axis=1).sum()
     for part in slice(0, development), slice(development, len(codes)):
         for start, stop in true_runs(healthy[part]) + part.start:
             if stop - start >= window:
-                quiet[start:stop] = _stays_within(signals[:, start:stop], limit, window)
+                quiet[start:stop] = _stays_within(effects[:, start:stop], limit, window)
     return quiet
 
 
-def _stays_within(signals: FloatArray, limit: float, window: int) -> BoolArray:
-    highest = maximum_filter1d(np.nan_to_num(signals, nan=-np.inf, neginf=-np.inf), window)
-    lowest = minimum_filter1d(np.nan_to_num(signals, nan=np.inf, posinf=np.inf), window)
-    centred_on_calm = (highest - lowest).max(axis=0) <= limit
+def _stays_within(effects: FloatArray, limit: float, window: int) -> BoolArray:
+    variances = uniform_filter1d(effects**2, window) - uniform_filter1d(effects, window) ** 2
+    centred_on_calm = variances.sum(axis=0) <= limit
     centred_on_calm[: window // 2] = centred_on_calm[len(centred_on_calm) - window // 2 :] = False
-    return np.asarray(maximum_filter1d(centred_on_calm, window | 1))
+    return np.asarray(maximum_filter1d(centred_on_calm, window))

@@ -1,7 +1,5 @@
 """Plant stops: stretches in which many tags fall towards zero together."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
@@ -10,27 +8,41 @@ MOST_VOTERS = 200
 DOWN = 0.25  # of the level at which a tag runs
 RUNNING = 0.5
 VOTING_SHARE = 0.25
+PLAIN_VOTES = 4
 SHORTEST_STOP = 3
 
 
-def find_stops(tags: Sequence[FloatArray], part: slice, reference: slice) -> BoolArray:
+def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: slice) -> BoolArray:
     """Which samples of `part` are stopped, judged by how the tags run in `reference`."""
     voters = []
-    for tag in tags[:: -(-len(tags) // MOST_VOTERS)]:
+    for tag in target, *inputs[:: 1 + len(inputs) // MOST_VOTERS]:
         level = _running_level(tag[reference])
         if level is not None:
             voters.append(np.abs(tag[part]) < DOWN * level)
-    stopped = np.zeros(len(tags[0][part]), bool)
+    stopped = np.zeros(len(target[part]), bool)
     if len(voters) < 2:
         return stopped
     votes = np.sum(voters, axis=0, dtype=np.int16)
     for start, stop in true_runs(votes >= max(2, VOTING_SHARE * len(voters))):
-        stopped[start:stop] = stop - start >= SHORTEST_STOP
+        is_plain = np.median(votes[start:stop]) >= min(PLAIN_VOTES, len(inputs))
+        stopped[start:stop] = stop - start >= SHORTEST_STOP and (
+            is_plain or not _runs_on(target[part][start:stop], target[reference])
+        )
     # Pumps and heaters that are switched one by one are sometimes off together by chance.
     down_only_then = sum(
         np.count_nonzero(down & stopped) > 0.8 * np.count_nonzero(down) for down in voters
     )
     return stopped & (down_only_then >= 2)
+
+
+def _runs_on(now: FloatArray, usual: FloatArray) -> bool:
+    """Whether the target still moves near its usual level: then only a side stream is shut."""
+    now, usual = thinned(now), thinned(usual)
+    if len(now) == 0 or len(usual) == 0 or np.ptp(now) == 0:
+        return False
+    return bool(
+        0.5 * np.abs(np.median(usual)) < np.abs(np.median(now)) < 2 * np.abs(np.median(usual))
+    )
 
 
 def _running_level(tag: FloatArray) -> float | None:
