@@ -109,7 +109,9 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.String(), nullable=False),
         sa.Column("target_dataset_id", sa.String(), nullable=True),
         sa.Column("is_inline", sa.Boolean(), nullable=False),
+        sa.Column("dataset_name", sa.String(), nullable=True),
         sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("conclusion", sa.String(), nullable=True),
         sa.Column("idempotency_key", sa.String(), nullable=True),
         sa.Column("request_digest", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
