@@ -8,6 +8,7 @@ from tagsift.arrays import FloatArray, IntArray
 from tagsift.models.model import Model
 from tagsift.report.thinning import extremes
 from tagsift.schema import Schema
+from tagsift.survey.candidates import CrossCorrelation
 from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples
 from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
@@ -112,10 +113,14 @@ def _delays_by_promise(state: SurveyState) -> dict[str, int]:
     """The driving inputs first, then the others by their correlation with the target."""
     delays = {each.name: each.delay for each in (state.findings.inputs if state.findings else [])}
     correlations = state.screening.cross_correlations if state.screening else []
-    for each in sorted(correlations, key=lambda each: -abs(each.best_correlation or 0)):
+    for each in strongest_first(correlations):
         if each.best_delay is not None:
             delays.setdefault(each.name, each.best_delay)
     return delays
+
+
+def strongest_first(correlations: list[CrossCorrelation]) -> list[CrossCorrelation]:
+    return sorted(correlations, key=lambda each: -abs(each.best_correlation or 0))
 
 
 def _scatter(samples: Samples, name: str, delay: int, measured: IntArray) -> Scatter:

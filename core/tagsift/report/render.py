@@ -1,10 +1,75 @@
 """From a finished survey to its report."""
 
-from html import escape
+from functools import cache, partial
+from importlib.metadata import version
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tagsift.models.describe import input_response
+from tagsift.models.equation import equation
+from tagsift.report import accounts, formats, inlined, input_plots, time_plots
+from tagsift.report.axes import Axes
+from tagsift.report.data import strongest_first
 from tagsift.survey.result import Survey
+from tagsift.survey.verdict.wording import duration
+from tagsift.tables.wording import counted
 
 
 def render_report(survey: Survey, source: str | None = None) -> str:
     """One self-contained HTML page. `source` names the data, such as by its file's name."""
-    return f"<!doctype html><p>{escape(survey.result.summary or source or '')}"
+    axes, data, result = Axes(survey), survey.report_data, survey.result
+    model = data.simulation and data.simulation.model
+    responses = [input_response(model, each) for each in model.inputs] if model else []
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            survey=survey,
+            result=result,
+            settings=survey.settings,
+            source=source,
+            version=version("tagsift"),
+            record=accounts.whole_record(result),
+            scored=result.candidates_evaluated.static + result.candidates_evaluated.dynamic,
+            correlations=strongest_first(result.cross_correlations),
+            units=data.units,
+            unit=data.units.get(survey.settings.target),
+            duration=partial(duration, sample_seconds=result.sample_seconds),
+            simulation=data.simulation,
+            model_name=data.simulation and time_plots.MODEL_NAMES[data.simulation.source],
+            equation=model and equation(model),
+            responses=responses,
+            roles=accounts.tag_roles(survey),
+            shares=accounts.label_shares(result.segments or []),
+            losses=accounts.losses(result.segments or []),
+            target_plot=time_plots.target_plot(axes),
+            simulation_plot=time_plots.simulation_plot(axes),
+            window_maps=[(view, time_plots.window_map(axes, view)) for view in survey.windows],
+            panels=input_plots.input_panels(axes, responses),
+            scatters=[(each, input_plots.scatter_plot(axes, each)) for each in data.scatters],
+            inlined=inlined.load(),
+        )
+    )
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("tagsift.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "number": formats.number,
+        "score": formats.score,
+        "percent": formats.percent,
+        "thousands": formats.count,
+        "moment": formats.moment,
+        "stretch": formats.stretch,
+        "counted": counted,
+    }
+    templates.globals["between"] = formats.between
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return templates

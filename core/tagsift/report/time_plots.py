@@ -1,0 +1,154 @@
+"""The plots that run along the record: the target, the test part and the windows."""
+
+from typing import get_args
+
+import numpy as np
+
+from tagsift.report.axes import Axes, Spec, padded, shortened, titled, upright
+from tagsift.report.data import Trace
+from tagsift.report.thinning import BUCKETS
+from tagsift.survey.candidates import WindowSeries, WindowView
+from tagsift.survey.verdict.findings import Segment, SegmentLabel
+from tagsift.tables.wording import listed
+
+LABELS = get_args(SegmentLabel)
+MODEL_NAMES = {
+    "recommended": "Recommended model",
+    "dynamic": "Best dynamic candidate",
+    "static": "Best static candidate",
+}
+MAP_CELLS = 3_000
+
+
+def target_plot(axes: Axes) -> Spec:
+    survey = axes.survey
+    test = survey.result.test
+    trend = axes.series(survey.report_data.target, shortened(survey.settings.target), "--measured")
+    shading = [_shading(axes, survey.result.segments)] if survey.result.segments else []
+    layout = {
+        "height": 300,
+        "margin": {"t": 26},
+        "xaxis": axes.time(0, test.stop) | {"showgrid": False},
+        "yaxis": {"visible": False, "fixedrange": True, "range": [0, 1]},
+        "yaxis2": axes.target() | {"overlaying": "y", "tickmode": "auto"},
+    }
+    if test.stop > test.start:
+        [border] = axes.times([test.start])
+        place = {"x": border, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+        layout["shapes"] = [upright(border)]
+        layout["annotations"] = [
+            place | {"text": "← development ", "xanchor": "right"},
+            place | {"text": " test →", "xanchor": "left"},
+        ]
+    return {"data": [*shading, trend | {"yaxis": "y2"}], "layout": layout}
+
+
+def _shading(axes: Axes, segments: list[Segment]) -> Spec:
+    edges = np.array([0] + [segment.stop for segment in segments])
+    if len(segments) > BUCKETS:  # too many to see: show the one that each pixel falls in
+        pixels = np.linspace(0, edges[-1], BUCKETS + 1).astype(int)
+        segments = [segments[index] for index in np.searchsorted(edges[1:], pixels[:-1], "right")]
+        edges = pixels
+    return {
+        "type": "heatmap",
+        "x": axes.times(edges),
+        "y": [0, 1],
+        "z": [[LABELS.index(segment.label) for segment in segments]],
+        "text": [[f"{segment.label.capitalize()}. {segment.reason}" for segment in segments]],
+        "hoverinfo": "text",
+        "colorscale": [[i / (len(LABELS) - 1), f"--{label}"] for i, label in enumerate(LABELS)],
+        "zmin": 0,
+        "zmax": len(LABELS) - 1,
+        "showscale": False,
+    }
+
+
+def simulation_plot(axes: Axes) -> Spec | None:
+    """The model above the baseline, each against the measurements and on the same scale."""
+    data, test = axes.survey.report_data, axes.survey.result.test
+    runs = []
+    if data.simulation:
+        runs.append((data.simulation.trace, MODEL_NAMES[data.simulation.source], "--accent"))
+    if data.baseline:
+        runs.append((data.baseline, "No-survey baseline", "--second"))
+    shown = _present(data.measured)
+    if not runs or not shown:
+        return None
+    for trace, _, _ in runs:
+        if simulated := _present(trace):  # a start-up's swing must not set the scale
+            shown += np.quantile(simulated, [0.02, 0.98]).tolist()
+    traces = []
+    layout: Spec = {
+        "height": 90 + 175 * len(runs),
+        "showlegend": True,
+        "grid": {"rows": len(runs), "columns": 1, "ygap": 0.1},
+        "xaxis": axes.time(test.start, test.stop),
+        "yaxis": axes.target() | {"range": padded(shown)},
+    }
+    if len(runs) > 1:
+        layout["yaxis2"] = layout["yaxis"] | {"matches": "y"}
+    color = "--ink" if data.measured.sparse else "--faint"
+    measured = axes.series(data.measured, "Measured", color) | {"legendgroup": "measured"}
+    for panel, run in zip(["y", "y2"], runs, strict=False):
+        traces.append(measured | {"yaxis": panel, "showlegend": panel == "y"})
+        traces.append(axes.series(*run) | {"yaxis": panel})
+    return {"data": traces, "layout": layout}
+
+
+def _present(trace: Trace) -> list[float]:
+    return [value for value in trace.values if value is not None]
+
+
+def window_map(axes: Axes, view: WindowView) -> Spec | None:
+    sizes = [size for size in view.sizes if size.starts]
+    if all(size.median_fit is None for size in sizes):
+        return None
+    rows = [_map_row(axes, size, row, MAP_CELLS // len(sizes)) for row, size in enumerate(sizes)]
+    layout = {
+        "height": 90 + max(100, 26 * len(sizes)),
+        "plot_bgcolor": "--stopped",
+        "xaxis": axes.time(0, axes.survey.result.development.stop) | {"showgrid": False},
+        "yaxis": titled("Window (samples)")
+        | {
+            "tickvals": list(range(len(sizes))),
+            "ticktext": [f"{size.window_size:,}" for size in sizes],
+            "showgrid": False,
+            "fixedrange": True,
+        },
+        "coloraxis": {
+            "cmin": 0,
+            "cmax": 1,
+            "colorscale": [[0, "--paper"], [0.6, "--accent"], [1, "--ink"]],
+            "colorbar": {
+                "title": {"text": "Validation fit", "side": "right"},
+                "tickvals": [0, 0.5, 1],
+                "ticktext": ["≤ 0", "0.5", "1"],
+                "thickness": 10,
+                "outlinewidth": 0.5,
+                "ypad": 0,
+            },
+        },
+    }
+    return {"data": rows, "layout": layout}
+
+
+def _map_row(axes: Axes, size: WindowSeries, row: int, most_cells: int) -> Spec:
+    """A cell lies where training turns to validation. Crowded windows show their median one."""
+    groups = np.array_split(np.arange(len(size.starts)), min(len(size.starts), most_cells))
+    fits = np.array(size.fits, np.float64)
+    shown = []
+    for group in groups:
+        scored = np.count_nonzero(~np.isnan(fits[group]))
+        shown.append(group[np.argsort(fits[group])[scored // 2]])
+    stride = size.window_size // 2
+    starts = np.array([size.starts[group[0]] for group in groups] + [size.starts[-1] + stride])
+    return {
+        "type": "heatmap",
+        "x": axes.times(starts + size.window_size - stride // 2),
+        "y": [row - 0.5, row + 0.5],
+        "z": [[size.fits[window] for window in shown]],
+        "text": [[listed([shortened(name) for name in size.inputs[window]]) for window in shown]],
+        "hovertemplate": "Fit %{z:.2f} with %{text}<extra></extra>",
+        "hoverongaps": False,
+        "coloraxis": "coloraxis",
+    }
