@@ -8,6 +8,8 @@ from sqlalchemy import Engine
 
 from tagsift_service import health, openapi
 from tagsift_service.bodies import body_limits
+from tagsift_service.jobs.bell import Bell
+from tagsift_service.jobs.gauges import JobGauges
 from tagsift_service.metrics import Metrics
 from tagsift_service.middleware import RequestMiddleware
 from tagsift_service.models import routes as model_routes
@@ -16,19 +18,23 @@ from tagsift_service.routing import HeavySlots
 from tagsift_service.security import Gate
 from tagsift_service.settings import Settings
 from tagsift_service.splits import routes as split_routes
+from tagsift_service.surveys import routes as survey_routes
 
 ROUTERS: list[APIRouter] = [
     health.router,
     split_routes.router,
+    survey_routes.router,
     model_routes.router,
 ]
 
 
-def create_app(settings: Settings, engine: Engine) -> FastAPI:
-    app = _new_app()
+def create_app(settings: Settings, engine: Engine, bell: Bell) -> FastAPI:
+    app = app_of_routes()
     app.state.settings = settings
     app.state.engine = engine
+    app.state.bell = bell
     app.state.metrics = Metrics()
+    app.state.metrics.register(JobGauges(engine))
     app.state.heavy_slots = HeavySlots(settings)
     app.state.body_limits = body_limits(settings)
     app.add_middleware(RequestMiddleware, gate=Gate(settings), metrics=app.state.metrics)
@@ -36,7 +42,7 @@ def create_app(settings: Settings, engine: Engine) -> FastAPI:
     return app
 
 
-def _new_app() -> FastAPI:
+def app_of_routes() -> FastAPI:
     app = FastAPIOffline(
         title="tagsift",
         version=health.VERSION,

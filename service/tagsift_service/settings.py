@@ -3,10 +3,19 @@
 from typing import Annotated, Literal, NamedTuple
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    Field,
+    SecretStr,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
+
+from tagsift.errors import InputError
 
 MEBIBYTE = 2**20
 TokenName = Annotated[str, StringConstraints(min_length=1)]
@@ -69,6 +78,12 @@ class Settings(BaseSettings):
     """How long one more of them waits for its turn before it gets 429."""
     max_queued_surveys: int = Field(1000, ge=1)
     """Surveys that are queued or running."""
+    max_survey_seconds: float = Field(3600, gt=0)
+    """Estimated time of one survey's static and dynamic stages on one core."""
+    default_survey_seconds: float = Field(60, gt=0)
+    """Options that the caller leaves open are narrowed until those stages fit this."""
+    max_survey_values: int = Field(500_000_000, ge=1)
+    """Samples times inputs. Each value takes 8 bytes in every worker."""
     retention_days: float | None = Field(None, gt=0)
     """Delete finished surveys and unused datasets after this long. Default: keep them."""
 
@@ -96,3 +111,17 @@ class Settings(BaseSettings):
             for tokens, read_only in groups
             for name, token in tokens.items()
         ]
+
+
+def read_settings() -> Settings:
+    """From the environment. An error names the variable, and never shows its value."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (
+            f"TAGSIFT_{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}."
+            for fault in error.errors()
+        )
+        raise InputError(" ".join(faults)) from None
+    except SettingsError as error:
+        raise InputError(f"A TAGSIFT_ variable is not valid JSON: {error}.") from None

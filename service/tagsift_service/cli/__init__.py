@@ -2,10 +2,13 @@
 
 import click
 
-from tagsift_service.cli.service import serve
+from tagsift_service.cli.exits import Commands
+from tagsift_service.cli.service import serve, worker
 
 
-@click.group(commands=[serve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, commands=[serve, worker], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="tagsift", prog_name="tagsift")
 def main() -> None:
     """Find which plant tags drive a target, which data is usable, and how to split it."""
