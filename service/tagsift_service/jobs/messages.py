@@ -1,0 +1,27 @@
+"""What a worker tells its supervisor, as lines of text over their pipe."""
+
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Literal
+
+Kind = Literal["alive", "busy", "idle", "ring"]
+ALIVE_SECONDS = 1
+
+
+class Outbox:
+    """Any of the worker's threads may send."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._lock = threading.Lock()
+
+    def send(self, kind: Kind, subject: str = "") -> None:
+        """`busy` names the job, and `ring` the topic."""
+        with self._lock, suppress(OSError):  # the supervisor is gone, and the worker is going
+            self._pipe.send_bytes(f"{kind} {subject}".encode())
+
+
+def receive(pipe: Connection) -> tuple[str, str]:
+    kind, _, subject = pipe.recv_bytes().decode().partition(" ")
+    return kind, subject

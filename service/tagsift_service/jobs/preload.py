@@ -1,0 +1,44 @@
+"""Imported once, by the process that workers are forked from, so that they start at once and share
+the kernels' memory. Where there is no fork, each worker imports it."""
+
+import gc
+import logging
+import os
+import signal
+import threading
+
+# The supervisor decides when workers stop, also when a signal goes to the whole process group.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+# The workers fill the cores, and a threaded BLAS sums in another order.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+
+def _load() -> None:
+    import tagsift_service.jobs.executor  # noqa: F401
+    from tagsift.survey.pipeline import warm_up
+
+    try:
+        warm_up()
+    except Exception:  # better that surveys fail with a reason than that no worker ever starts
+        logging.getLogger(__name__).exception("Loading the kernels failed")
+
+
+def _exit_if_orphaned(parent: int, loaded: threading.Event) -> None:
+    """The first compilation takes a minute, and must not outlive the service."""
+    while not loaded.wait(0.2):
+        if os.getppid() != parent:
+            os._exit(0)
+
+
+_loaded = threading.Event()
+_watcher = threading.Thread(target=_exit_if_orphaned, args=(os.getppid(), _loaded), daemon=True)
+_watcher.start()
+gc.disable()
+_load()
+gc.freeze()  # the collector would write to every shared page, and so copy it
+gc.enable()
+_loaded.set()
+_watcher.join()

@@ -1,0 +1,112 @@
+"""Store a finished survey, and read back only the fields that a request needs."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from tagsift.survey.candidates import PaperStage
+from tagsift.survey.plan import Plan
+from tagsift.survey.result import Survey
+from tagsift.survey.samples import Samples
+from tagsift.survey.verdict.findings import Findings
+from tagsift_service.models.storage import ModelIds, SurveyModels, save_survey_models, survey_models
+from tagsift_service.paging import Paging
+from tagsift_service.problems import Conflict
+from tagsift_service.surveys.schemas import (
+    CandidatePage,
+    StoredCandidate,
+    StoredResult,
+    WindowViews,
+)
+from tagsift_service.surveys.storage import find_survey, no_such_survey
+from tagsift_service.surveys.tables import survey_documents, surveys
+
+MODEL_IDS = "model_ids"  # the one document that is no field of Survey
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A survey made ready beforehand, so that the transaction that stores it is short."""
+
+    columns: dict[str, str | None]
+    documents: dict[str, str]
+    models: SurveyModels
+
+
+def prepare(survey: Survey, plan: Plan, samples: Samples) -> Finished:
+    final_plan = plan.model_copy(update={"settings": survey.settings})
+    return Finished(
+        columns={"plan": final_plan.model_dump_json(), "conclusion": survey.result.conclusion},
+        documents={name: _adapter(name).dump_json(value).decode() for name, value in survey},
+        models=survey_models(survey, samples),
+    )
+
+
+def save(connection: sa.Connection, survey_id: str, finished: Finished) -> None:
+    ids = save_survey_models(connection, survey_id, finished.models)
+    documents = finished.documents | {MODEL_IDS: ids.model_dump_json()}
+    rows = [{"survey_id": survey_id, "name": n, "content": text} for n, text in documents.items()]
+    connection.execute(survey_documents.insert(), rows)
+    connection.execute(surveys.update().where(surveys.c.id == survey_id).values(finished.columns))
+
+
+def load_survey(engine: sa.Engine, survey_id: str) -> Survey:
+    names = list(Survey.model_fields)
+    return Survey(**dict(zip(names, _load(engine, survey_id, *names), strict=True)))
+
+
+def load_result(engine: sa.Engine, survey_id: str) -> StoredResult:
+    result, ids = _load(engine, survey_id, "result", MODEL_IDS)
+    return StoredResult(
+        **dict(result),
+        model_id=ids.recommended,
+        deployment_model_id=ids.deployment,
+        baseline_model_id=ids.baseline,
+    )
+
+
+def load_candidates(
+    engine: sa.Engine, survey_id: str, stage: PaperStage, paging: Paging
+) -> CandidatePage:
+    candidates, ids = _load(engine, survey_id, stage, MODEL_IDS)
+    pairs, token = paging.slice(list(zip(candidates, getattr(ids, stage), strict=True)))
+    items = [StoredCandidate(**dict(candidate), model_id=id) for candidate, id in pairs]
+    return CandidatePage(items=items, next_page_token=token)
+
+
+def load_windows(engine: sa.Engine, survey_id: str) -> WindowViews:
+    return WindowViews(stages=_load(engine, survey_id, "windows")[0])
+
+
+def load_findings(engine: sa.Engine, survey_id: str) -> Findings:
+    findings: Findings | None = _load(engine, survey_id, "findings")[0]
+    if findings is None:
+        raise Conflict(f"Survey {survey_id!r} ran without the verdict stage, which this needs.")
+    return findings
+
+
+def _load(engine: sa.Engine, survey_id: str, *names: str) -> list[Any]:
+    query = sa.select(survey_documents.c.name, survey_documents.c.content).where(
+        survey_documents.c.survey_id == survey_id, survey_documents.c.name.in_(names)
+    )
+    _require_success(find_survey(engine, survey_id))
+    with engine.connect() as connection:
+        documents = {row.name: row.content for row in connection.execute(query)}
+    if not documents:
+        raise no_such_survey(survey_id)
+    return [_adapter(name).validate_json(documents[name]) for name in names]
+
+
+def _require_success(survey: sa.Row[Any]) -> None:
+    if survey.status != "succeeded":
+        detail = f"Survey {survey.id!r} has no result: its status is {survey.status}."
+        raise Conflict(f"{detail} {survey.error}" if survey.error else detail)
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    kind: Any = ModelIds if name == MODEL_IDS else Survey.model_fields[name].annotation
+    return TypeAdapter(kind)

@@ -1,0 +1,41 @@
+"""Deleting what is older than TAGSIFT_RETENTION_DAYS. Recommended and imported models stay."""
+
+import logging
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from tagsift_service.database import now
+from tagsift_service.datasets.tables import datasets
+from tagsift_service.jobs.tables import jobs
+from tagsift_service.settings import Settings
+from tagsift_service.surveys import storage
+from tagsift_service.surveys.tables import surveys
+
+log = logging.getLogger(__name__)
+BATCH = 100  # in one go, since the thread that calls this has more urgent work
+
+
+def delete_expired(engine: sa.Engine, settings: Settings) -> None:
+    if settings.retention_days is None:
+        return
+    limit = now() - timedelta(days=settings.retention_days)
+    for survey_id in _ids(engine, sa.select(jobs.c.id).where(jobs.c.finished_at < limit)):
+        with engine.begin() as connection:
+            storage.delete(connection, survey_id)
+        log.info("Survey %s has expired", survey_id)
+
+    is_expired = sa.and_(
+        datasets.c.created_at < limit,
+        ~sa.exists().where(surveys.c.dataset_id == datasets.c.id),
+        ~sa.exists().where(surveys.c.target_dataset_id == datasets.c.id),
+    )
+    for dataset_id in _ids(engine, sa.select(datasets.c.id).where(is_expired)):
+        with engine.begin() as connection:
+            connection.execute(datasets.delete().where(datasets.c.id == dataset_id, is_expired))
+        log.info("Dataset %s has expired", dataset_id)
+
+
+def _ids(engine: sa.Engine, query: sa.Select[str]) -> list[str]:
+    with engine.connect() as connection:
+        return list(connection.scalars(query.limit(BATCH)))

@@ -1,0 +1,100 @@
+"""From a request to a plan, and from the plan to a queued job."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from tagsift.survey import pipeline
+from tagsift.survey.plan import Plan, plan_survey
+from tagsift.survey.workload import SurveyLimits
+from tagsift.tables.table import Table
+from tagsift_service.database import lock, new_id
+from tagsift_service.datasets import catalog
+from tagsift_service.datasets.storage import load_table, store_table
+from tagsift_service.idempotency import KeyValues, create_once
+from tagsift_service.jobs import store
+from tagsift_service.problems import Busy, NotFound
+from tagsift_service.settings import Settings
+from tagsift_service.surveys.schemas import SurveyEstimate, SurveyRequest
+from tagsift_service.surveys.tables import surveys
+
+ENGINE_SECONDS = 0.1  # of queueing and storing, however small the survey
+
+
+@dataclass(frozen=True)
+class Planned:
+    plan: Plan
+    table: Table
+
+
+def estimate(engine: sa.Engine, settings: Settings, request: SurveyRequest) -> SurveyEstimate:
+    plan = _plan(engine, settings, request).plan
+    work = pipeline.estimate(plan)
+    with engine.connect() as connection:
+        workers = store.worker_count(connection)
+    busy_workers = max(1, min(workers, pipeline.first_round(plan).chunk_count))
+    return SurveyEstimate(
+        candidates=work.candidates,
+        seconds=round(ENGINE_SECONDS + work.seconds / busy_workers, 2),
+        core_seconds=round(work.seconds, 2),
+        workers=workers,
+        settings=plan.settings,
+        notes=plan.notes,
+    )
+
+
+def submit(engine: sa.Engine, settings: Settings, request: SurveyRequest, key: str | None) -> str:
+    """The id of the survey that this request made, now or earlier under the same key."""
+
+    def create(key_values: KeyValues) -> str:
+        return _store(engine, settings, request, _plan(engine, settings, request), key_values)
+
+    try:
+        return create_once(engine, surveys, key, [request.model_dump_json()] if key else [], create)
+    except sa.exc.IntegrityError:
+        raise NotFound("The survey's dataset has just been deleted.") from None
+
+
+def _plan(engine: sa.Engine, settings: Settings, request: SurveyRequest) -> Planned:
+    table, target_id = request.load(engine), request.target_dataset_id
+    target_table = None if target_id is None else load_table(engine, target_id)
+    limits = SurveyLimits(
+        max_seconds=settings.max_survey_seconds,
+        default_seconds=settings.default_survey_seconds,
+        max_values=settings.max_survey_values,
+    )
+    return Planned(plan_survey(table, request.options(), limits, target_table), table)
+
+
+def _store(
+    engine: sa.Engine,
+    settings: Settings,
+    request: SurveyRequest,
+    planned: Planned,
+    key_values: KeyValues,
+) -> str:
+    first = pipeline.first_round(planned.plan)
+    row = {
+        "target_dataset_id": request.target_dataset_id,
+        "is_inline": request.dataset_id is None,
+        "dataset_name": request.dataset_id and catalog.describe(engine, request.dataset_id).name,
+        "plan": planned.plan.model_dump_json(),
+        **key_values,
+    }
+    with engine.begin() as connection:
+        dataset_id = request.dataset_id or store_table(connection, planned.table)
+        _claim_a_place(connection, settings.max_queued_surveys)
+        survey_id = new_id()
+        held = {dataset_id, request.target_dataset_id or dataset_id}
+        store.submit(connection, survey_id, first, held)
+        connection.execute(surveys.insert(), row | {"id": survey_id, "dataset_id": dataset_id})
+    return survey_id
+
+
+def _claim_a_place(connection: sa.Connection, places: int) -> None:
+    lock(connection, "survey queue")
+    if store.active_count(connection) >= places:
+        raise Busy(
+            f"The queue is at its limit of {places} surveys (TAGSIFT_MAX_QUEUED_SURVEYS). "
+            "Try again when some have finished."
+        )
