@@ -11,6 +11,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.tables.table import Table
+from tagsift.tables.writing import csv_bytes, table_columns
 
 EXAMPLE_TARGET = "wood_loss"
 ROWS = 14 * 24 * 60
@@ -35,7 +36,7 @@ TAGS = (
     Tag("feed_rate", "m3/h", 300, 25, gain=-0.015, delay=12, time_constant=8),
     Tag("log_moisture", "%", 45, 3, gain=-0.09, delay=25, time_constant=3),
     Tag("gate_position", "%", 55, 8),
-    Tag("deicing_water_temp", "°C", 48, 4),
+    Tag("deicing_water_temp", "degC", 48, 4),
     Tag("wash_water_flow", "l/s", 80, 7),
     Tag("hydraulic_pressure", "bar", 140, 6),
     Tag("chipper_current", "A", 420, 30),
@@ -50,6 +51,15 @@ def example_table() -> Table:
     units = {tag.name: tag.unit for tag in TAGS}
     units |= {"drum_speed_b": "rpm", "bark_conveyor_load": "t/h", EXAMPLE_TARGET: "%"}
     return Table(ROWS, numbers, times, "time", units=units)
+
+
+def example_csv() -> bytes:
+    """The table as a historian saves it, with a line of units under the names."""
+    table = example_table()
+    columns = table_columns(table)
+    names, rows = csv_bytes(columns).split(b"\n", 1)
+    units = ",".join(table.units.get(name, "") for name in columns)
+    return b"\n".join([names, units.encode(), rows])
 
 
 def _readings(rng: np.random.Generator) -> dict[str, FloatArray]:

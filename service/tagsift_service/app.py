@@ -1,9 +1,11 @@
 """The HTTP application: every feature's routes inside one frame."""
 
+import warnings
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi_offline import FastAPIOffline
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from sqlalchemy import Engine
 
 from tagsift_service import health, openapi
@@ -39,6 +41,7 @@ def create_app(settings: Settings, engine: Engine, bell: Bell) -> FastAPI:
     app.state.body_limits = body_limits(settings)
     app.add_middleware(RequestMiddleware, gate=Gate(settings), metrics=app.state.metrics)
     replace_default_handlers(app)
+    app.openapi()  # builds every schema now, rather than in some first request
     return app
 
 
@@ -58,7 +61,11 @@ def app_of_routes() -> FastAPI:
 
     def finished_document() -> dict[str, Any]:
         if app.openapi_schema is None:
-            openapi.finish(FastAPI.openapi(app))
+            # FastAPI hides this false alarm itself, but not for schemas that are built on demand.
+            with warnings.catch_warnings(
+                action="ignore", category=UnsupportedFieldAttributeWarning
+            ):
+                openapi.finish(FastAPI.openapi(app))
         return FastAPI.openapi(app)
 
     app.openapi = finished_document  # type: ignore[method-assign]

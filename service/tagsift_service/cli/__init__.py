@@ -2,12 +2,17 @@
 
 import click
 
+from tagsift_service.cli.example import example
 from tagsift_service.cli.exits import Commands
 from tagsift_service.cli.service import serve, worker
+from tagsift_service.cli.split import split
+from tagsift_service.cli.survey import survey
 
 
 @click.group(
-    cls=Commands, commands=[serve, worker], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[example, serve, split, survey, worker],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tagsift", prog_name="tagsift")
 def main() -> None:

@@ -1,0 +1,81 @@
+"""Arguments and options that `survey` and `split` share."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., None])
+Fields = dict[str, Any]
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+def _fields(_context: click.Context, _option: click.Parameter, pairs: Iterable[str]) -> Fields:
+    """Lists and objects are JSON. Anything else stays text, which the field's type converts."""
+    fields = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not of the form NAME=VALUE.")
+        try:
+            fields[name.replace("-", "_")] = json.loads(text) if text[:1] in ("[", "{") else text
+        except ValueError as error:
+            raise click.BadParameter(f"{name} is not valid JSON: {error}.") from None
+    return fields
+
+
+def fields_option(flag: str, name: str, help_text: str) -> Callable[[Command], Command]:
+    return click.option(
+        flag, name, multiple=True, metavar="NAME=VALUE", callback=_fields, help=help_text
+    )
+
+
+def shared_options(command: Command) -> Command:
+    options = (
+        click.option("--from", "start_time", metavar="TIME", help="Use rows from this ISO time."),
+        click.option("--to", "stop_time", metavar="TIME", help="Use rows up to this ISO time."),
+        fields_option("--set", "more", "Any other field of the API's request."),
+        fields_option("--read", "reading", "How to read FILE, such as date_order=dmy."),
+        click.option(
+            "--url",
+            envvar="TAGSIFT_URL",
+            show_envvar=True,
+            help="Run on this server, with the token in TAGSIFT_TOKEN.",
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def request_fields(flags: Fields, more: Fields) -> Fields:
+    """The flags that were given, under the API's names."""
+    fields = {name: value for name, value in flags.items() if value not in (None, ())}
+    time_range = {name: fields.pop(name) for name in ("start_time", "stop_time") if name in fields}
+    if time_range:
+        fields["time_range"] = time_range
+    if twice := fields.keys() & more.keys():
+        raise click.UsageError(f"{min(twice)} is given both by its own option and by --set.")
+    return fields | more
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before the work, so that a mistyped path costs neither the result nor the data."""
+    taken = [path for path in inputs if path]
+    for path in filter(None, outputs):
+        if not path.parent.is_dir():
+            raise click.UsageError(f"{path} cannot be written: there is no folder {path.parent}.")
+        if any(_is_same_file(path, other) for other in taken):
+            raise click.UsageError(f"{path} is named twice, and would be overwritten.")
+        taken.append(path)
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return one.resolve() == other.resolve()

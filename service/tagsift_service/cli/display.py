@@ -1,0 +1,167 @@
+"""Results for a person or a program on standard output, and progress on standard error."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from tagsift.report.formats import between, count, number, percent, score
+from tagsift.survey.verdict.wording import duration
+from tagsift_service.cli import backend
+from tagsift_service.cli.backend import Json
+from tagsift_service.cli.exits import printable
+
+UNLIMITED_WIDTH = 10_000
+BASELINES = {
+    "free_running": "Recommended model, running free",
+    "no_survey": "All tags, no delays",
+    "mean": "The mean",
+    "with_bias_update": "Recommended model, with bias update",
+    "last_known": "The last known value",
+}
+
+
+@contextmanager
+def progress_bar() -> Iterator[backend.Progress]:
+    """Drawn only on a terminal, and gone afterwards."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def show(activity: str, share: float | None) -> None:
+            total = None if share is None else 1
+            bar.update(task, description=printable(activity), total=total, completed=share)
+
+        yield show
+
+
+def print_json(answer: Json) -> None:
+    click.echo(json.dumps(answer))
+
+
+def print_survey(answer: Json) -> None:
+    if answer["conclusion"]:
+        _print_verdict(answer)
+    else:
+        _print_candidates(answer["candidates"])
+    evaluated = answer["candidates_evaluated"]
+    _say(
+        f"Scored {count(evaluated['static'])} static and {count(evaluated['dynamic'])} ARX models."
+    )
+    if "survey_id" in answer:
+        _say(f"Stored on the server as survey {answer['survey_id']}.")
+    _print_notes(answer)
+
+
+def _print_verdict(answer: Json) -> None:
+    _say(answer["summary"], style="bold")
+    click.echo()
+    _print_table(
+        ["Input", "Delay", "Time constant", "Gain", "95% interval", "Share", "Stand-ins"],
+        (
+            [
+                driver["name"],
+                duration(driver["delay"], answer["sample_seconds"]),
+                duration(driver["time_constant"], answer["sample_seconds"]),
+                number(driver["gain"]),
+                between(driver["gain_low"], driver["gain_high"]),
+                percent(driver["share"]),
+                ", ".join(driver["stand_ins"]),
+            ]
+            for driver in answer["inputs"]
+        ),
+    )
+    if test := (answer["recommended_model"] or {}).get("test"):
+        _print_table(
+            ["On the test part", "RMSE", "Fit"],
+            (
+                [label, number(test[name]["rmse"]), score(test[name]["fit"])]
+                for name, label in BASELINES.items()
+                if test[name]
+            ),
+        )
+    if answer["followers"]:
+        _say(f"Followers of the target: {', '.join(answer['followers'])}.")
+    samples: Counter[str] = Counter()
+    for segment in answer["segments"]:
+        samples[segment["label"]] += segment["stop"] - segment["start"]
+    shares = (f"{percent(n / samples.total())} {label}" for label, n in samples.most_common())
+    _say(f"Of {count(samples.total())} samples: {', '.join(shares)}.")
+
+
+def _print_candidates(stages: dict[str, list[Json]]) -> None:
+    for stage, candidates in stages.items():
+        _print_table(
+            [f"Best {stage} inputs (delay)", "na", "nb", "Window", "Validation fit", "Test fit"],
+            (
+                [
+                    ", ".join(map("{} ({})".format, best["inputs"], best["delays"])),
+                    str(best["na"]),
+                    str(best["nb"]),
+                    f"{best['train']['start']} to {best['train']['stop']}",
+                    score(best["validation"]["fit"]),
+                    score((best["test"] or {}).get("fit")),
+                ]
+                for best in candidates
+            ),
+        )
+
+
+def print_split(answer: Json) -> None:
+    clusters = f", in {answer['clustering']['k']} clusters" if answer["clustering"] else ""
+    _say(f"Split by {answer['method']}{clusters}.", style="bold")
+    statistics = ("minimum", "median", "maximum", "std") if answer["target"] else ()
+    _print_table(
+        ["Set", "Rows", *(f"{answer['target']} {name}" for name in statistics)],
+        (
+            [
+                part["name"],
+                count(part["row_count"]),
+                *(number((part["target"] or {}).get(name), 4) for name in statistics),
+            ]
+            for part in answer["sets"]
+        ),
+    )
+    _say(
+        f"Rows excluded: {count(len(answer['excluded']))}. "
+        f"Held-out rows that need extrapolation: {count(len(answer['extrapolated']))}."
+    )
+    _print_notes(answer)
+
+
+def _print_notes(answer: Json) -> None:
+    for note in (*answer["reading_notes"], *answer["notes"]):
+        _say(f"Note: {note}")
+
+
+def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    columns = (Column(Text(printable(heading)), overflow="fold") for heading in headings)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    if table.rows:
+        _console().print(table, "")
+
+
+def _say(text: str, style: str = "") -> None:
+    _console().print(Text(printable(text), style))
+
+
+def _console() -> Console:
+    """A log file gets whole lines, so that they can be searched."""
+    return Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH)

@@ -1,0 +1,23 @@
+"""`tagsift example`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from tagsift_service.cli.arguments import OUTPUT_FILE, check_outputs
+
+
+@click.command()
+@click.argument("out", type=OUTPUT_FILE)
+def example(out: Path) -> None:
+    """Write two weeks of a generated debarking line to the CSV file OUT."""
+    from tagsift.example import EXAMPLE_TARGET, example_csv
+
+    check_outputs([out], [])
+    content = example_csv()
+    if out.is_file() and out.read_bytes() != content:
+        raise click.UsageError(f"{out} exists and holds something else. Name a new file.")
+    out.write_bytes(content)
+    command = f"tagsift survey {shlex.quote(str(out))} --target {EXAMPLE_TARGET}"
+    click.echo(f"Wrote {out}. Try: {command} --report report.html", err=True)

@@ -1,0 +1,92 @@
+"""The commands' work, done by a server."""
+
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tagsift.splits.options import SplitOptions
+from tagsift.survey.options import SurveyOptions
+from tagsift_service.cli.backend import CANDIDATES_SHOWN, DataFile, Json, Progress
+from tagsift_service.cli.connection import Connection
+from tagsift_service.cli.exits import ExitCode, Failure
+
+POLL_SECONDS = 1
+
+
+@dataclass
+class RemoteSurvey:
+    answer: Json
+    server: Connection
+
+    def report(self) -> bytes:
+        return self.server.get(f"/v1/surveys/{self.answer['survey_id']}/report").content
+
+    def model(self, form: Literal["definition", "python"]) -> bytes:
+        return self.server.get(f"/v1/models/{self.answer['deployment_model_id']}/{form}").content
+
+    def training_set(self, file_format: Literal["csv", "parquet"]) -> bytes:
+        path = f"/v1/surveys/{self.answer['survey_id']}/training-set"
+        return self.server.get(path, format=file_format).content
+
+
+class Remote:
+    def __init__(self, url: str, progress: Progress) -> None:
+        self._server = Connection(url)
+        self._progress = progress
+
+    def survey(
+        self, data: DataFile, target_data: DataFile | None, options: SurveyOptions
+    ) -> RemoteSurvey:
+        """A finished survey and its data stay on the server. A refused or stopped one does not."""
+        with ExitStack() as undo:
+            datasets = [self._upload(file, undo) for file in (data, target_data) if file]
+            body = options.model_dump(mode="json", exclude_unset=True)
+            body["dataset_id"] = datasets[0]["id"]
+            body["target_dataset_id"] = datasets[1]["id"] if target_data else None
+            job = self._server.create("/v1/surveys", json=body)
+            path = f"/v1/surveys/{job['id']}"
+            undo.callback(self._discard, path)
+            while not job["done"]:
+                self._progress(job["stage"] or job["status"], job["progress"])
+                job = self._server.get(path, wait=POLL_SECONDS).json()
+            undo.pop_all()
+        if job["status"] != "succeeded":
+            reason = job["error"] or "It was canceled on the server."
+            raise Failure(f"Survey {job['id']} gave no result. {reason}", ExitCode.FAILED)
+        answer = self._server.get(f"{path}/result").json() | {
+            "settings": job["settings"],
+            "candidates": {stage: self._best(path, stage) for stage in ("static", "dynamic")},
+            "reading_notes": [note for dataset in datasets for note in dataset["notes"]],
+            "survey_id": job["id"],
+        }
+        return RemoteSurvey(answer, self._server)
+
+    def split(self, data: DataFile, options: SplitOptions, out: Path | None) -> Json:
+        with ExitStack() as undo:
+            dataset = self._upload(data, undo)
+            self._progress("splitting", None)
+            body = options.model_dump(mode="json", exclude_unset=True)
+            body["dataset_id"] = dataset["id"]
+            split: Json = self._server.send("POST", "/v1/splits", json=body).json()
+            if out:
+                out.write_bytes(self._server.send("POST", "/v1/splits/table", json=body).content)
+        return split | {"reading_notes": dataset["notes"]}
+
+    def _upload(self, file: DataFile, undo: ExitStack) -> Json:
+        self._progress(f"uploading {file.path.name}", None)
+        fields = file.options.model_dump(mode="json", exclude_unset=True)
+        with file.path.open("rb") as content:
+            dataset: Json = self._server.create(
+                "/v1/datasets", files={"file": content}, data=fields
+            )
+        undo.callback(self._discard, f"/v1/datasets/{dataset['id']}")
+        return dataset
+
+    def _discard(self, path: str) -> None:
+        with suppress(Failure):  # the error that led here matters more
+            self._server.send("DELETE", path, patience=0, timeout=10)
+
+    def _best(self, path: str, stage: str) -> list[Json]:
+        page = self._server.get(f"{path}/candidates", stage=stage, page_size=CANDIDATES_SHOWN)
+        return list(page.json()["items"])

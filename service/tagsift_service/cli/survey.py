@@ -1,0 +1,96 @@
+"""`tagsift survey`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagsift_service.cli.arguments import (
+    INPUT_FILE,
+    OUTPUT_FILE,
+    Fields,
+    check_outputs,
+    fields_option,
+    request_fields,
+    shared_options,
+)
+from tagsift_service.cli.exits import ExitCode, Failure
+
+if TYPE_CHECKING:
+    from tagsift_service.cli.backend import FinishedSurvey
+
+TAGS: Fields = {"multiple": True, "metavar": "TAG"}
+EXIT_CODES = """\b
+Exit codes: 0 done, 1 failed, 2 bad input or options, 3 no relation
+where one is needed, 4 server unreachable or busy, 130 interrupted."""
+
+
+@click.command(epilog=EXIT_CODES)
+@click.argument("file", type=INPUT_FILE)
+@click.option("--target", required=True, metavar="TAG", help="The tag to explain.")
+@click.option("--report", type=OUTPUT_FILE, help="Write the HTML report.")
+@click.option("--model", type=OUTPUT_FILE, help="Write the model to deploy, as .json or .py.")
+@click.option("--training-set", type=OUTPUT_FILE, help="Write a training set, .csv or .parquet.")
+@click.option("--input", "inputs", **TAGS, help="Consider only these tags. May be repeated.")
+@click.option("--exclude", "exclude_inputs", **TAGS, help="Never use this tag.")
+@click.option("--force", "force_inputs", **TAGS, help="Always use this tag.")
+@click.option("--max-delay", type=int, metavar="SAMPLES", help="The longest delay to look for.")
+@click.option("--sample-seconds", type=float, help="Resample by averaging.")
+@click.option("--test-fraction", type=float, help="The latest share, kept for testing.")
+@click.option("--target-file", type=INPUT_FILE, help="Take the target from a file of lab results.")
+@fields_option("--read-target", "target_reading", "How to read the target file.")
+@click.option("--require-relation", is_flag=True, help="Exit with 3 unless the verdict is related.")
+@shared_options
+def survey(
+    file: Path,
+    report: Path | None,
+    model: Path | None,
+    training_set: Path | None,
+    target_file: Path | None,
+    target_reading: Fields,
+    require_relation: bool,
+    more: Fields,
+    reading: Fields,
+    url: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Find the tags in FILE that drive a target, with delays and gains."""
+    from tagsift.schema import checked
+    from tagsift.survey.options import SurveyOptions
+    from tagsift.tables.files.options import ReadOptions
+    from tagsift_service.cli import display
+    from tagsift_service.cli.backend import DataFile, backend_for
+
+    check_outputs([report, model, training_set], [file, target_file])
+    options = checked(SurveyOptions, request_fields(flags, more))
+    if (model or training_set or require_relation) and "verdict" not in options.stages:
+        raise click.UsageError("--model, --training-set and --require-relation need the verdict.")
+    data = DataFile(file, checked(ReadOptions, reading))
+    target_data = target_file and DataFile(target_file, checked(ReadOptions, target_reading))
+
+    with display.progress_bar() as progress:
+        finished = backend_for(url, progress).survey(data, target_data, options)
+    (display.print_json if as_json else display.print_survey)(finished.answer)
+    _write_files(finished, report, model, training_set)
+    if require_relation and finished.answer["conclusion"] != "related":
+        sys.exit(ExitCode.NOT_RELATED)
+
+
+def _write_files(
+    finished: "FinishedSurvey", report: Path | None, model: Path | None, training_set: Path | None
+) -> None:
+    if report:
+        report.write_bytes(finished.report())
+    if (model and not finished.answer["recommended_model"]) or (
+        training_set and not finished.answer["inputs"]
+    ):
+        # Not a success: a scheduler would go on with the file of an earlier night.
+        message = "The survey found no relation, so no model or training set was written."
+        raise Failure(message, ExitCode.NOT_RELATED)
+    if model:
+        model.write_bytes(finished.model("python" if model.suffix == ".py" else "definition"))
+    if training_set:
+        is_parquet = training_set.suffix == ".parquet"
+        training_set.write_bytes(finished.training_set("parquet" if is_parquet else "csv"))
