@@ -2,56 +2,59 @@
 
 from collections.abc import Iterable
 
-from tagsift.models.model import Model, ModelInput
+from tagsift.models.model import Bounds, Factor, Lag, Model, ModelInput
+
+Term = tuple[float, str]
 
 
 def equation(model: Model) -> str:
-    """One line for a static, ARX or first-order model; more for a nonlinear one."""
-    paths = {source.name: _paths(source) for source in model.inputs}
-    linear = [(model.intercept, ""), *(path for each in paths.values() for path in each)]
-    output = model.target if model.is_linear else "linear"
+    """The equation, then a line for each function that it uses."""
+    paths = [term for source in model.inputs for lag in source.lags for term in _terms(source, lag)]
+    output = "linear" if model.products or model.curve else model.target
     past = [(weight, _at(output, ago)) for ago, weight in enumerate(model.a, 1)]
-    lines = [f"{_sum([(1, _at(output, 0)), *past])} = {_sum(linear)}"]
-    if not model.is_linear:
-        lines = _nonlinear_lines(model) + lines
-    if any(lag.time_constant for source in model.inputs for lag in source.lags):
+    lines = [f"{_sum([(1, _at(output, 0)), *past])} = {_sum([(model.intercept, ''), *paths])}"]
+    if model.products or model.curve:
+        lines.insert(0, _outer_line(model))
+    if model.curve:
+        points = (f"({x:.6g}, {y:.6g})" for x, y in zip(model.curve.x, model.curve.y, strict=True))
+        lines.append(f"curve joins {', '.join(points)} by straight lines")
+    if any(lag.time_constant for lag in model.lags):
         lines.append("lag(u, τ) is u after a first-order lag with a time constant of τ samples")
+    if model.products or any(lag.square for lag in model.lags):
+        lines.append("clip(u) keeps u within the bounds that the model's JSON form gives")
     return "\n".join(lines)
 
 
-def _nonlinear_lines(model: Model) -> list[str]:
-    products = [
-        (product.weight, "·".join(f"effect({factor.input})" for factor in product.factors))
-        for product in model.products
-    ]
+def _outer_line(model: Model) -> str:
+    sources = {source.name: source for source in model.inputs}
+
+    def text(factor: Factor) -> str:
+        return _bounded(_sum(_terms(sources[factor.input], factor.lag)), factor.bounds)
+
+    products = [(each.weight, "·".join(map(text, each.factors))) for each in model.products]
     total = _sum([(1, "linear(t)"), *products])
-    lines = [f"{model.target}(t) = {f'curve({total})' if model.curve else total}"]
-    if model.curve:
-        points = (f"({x:.6g}, {y:.6g})" for x, y in zip(model.curve.x, model.curve.y, strict=True))
-        lines.append(f"curve joins {', '.join(points)}")
-    if products:
-        lines.append("effect(u) is u's part of linear(t), bounded and centred as `products` says")
-    return lines
+    return f"{model.target}(t) = {f'curve({total})' if model.curve else total}"
 
 
-def _paths(source: ModelInput) -> list[tuple[float, str]]:
-    paths = []
-    for lag in source.lags:
-        signal = (
-            f"lag({source.name}, {lag.time_constant:.4g})" if lag.time_constant else source.name
-        )
-        paths += [(b, _at(signal, source.delay + ago)) for ago, b in enumerate(lag.b) if b]
-    return paths
+def _terms(source: ModelInput, lag: Lag) -> list[Term]:
+    signal = f"{_bounded(source.name, lag.square)}²" if lag.square else source.name
+    if lag.time_constant:
+        signal = f"lag({signal}, {lag.time_constant:.6g})"
+    return [(b, _at(signal, source.delay + ago)) for ago, b in enumerate(lag.b) if b]
+
+
+def _bounded(signal: str, bounds: Bounds) -> str:
+    return f"({_sum([(1, f'clip({signal})'), (-bounds.center, '')])})"
 
 
 def _at(signal: str, ago: int) -> str:
     return f"{signal}(t−{ago})" if ago else f"{signal}(t)"
 
 
-def _sum(terms: Iterable[tuple[float, str]]) -> str:
+def _sum(terms: Iterable[Term]) -> str:
     text = ""
     for weight, name in terms:
-        size = "" if name and abs(weight) == 1 else f"{abs(weight):.6g}"
+        size = "" if name and abs(weight) == 1 else f"{abs(weight):.6g}{'·' if name else ''}"
         sign = (" − " if text else "−") if weight < 0 else (" + " if text else "")
-        text += f"{sign}{size}{'·' if size and name else ''}{name}"
-    return text
+        text += f"{sign}{size}{name}"
+    return text or "0"

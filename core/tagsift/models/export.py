@@ -6,8 +6,9 @@ from importlib.resources import files
 import numpy as np
 
 from tagsift.errors import InputError
-from tagsift.models.describe import input_response, settled_output
 from tagsift.models.model import Model
+from tagsift.models.responses import input_responses
+from tagsift.models.simulate import respond
 from tagsift.tables.table import Table
 
 PLACE_OF_MODEL = "MODEL: dict[str, Any] = {}"
@@ -30,9 +31,8 @@ def gains_table(model: Model) -> Table:
             "The model is not linear, so no table of gains describes it. Export it as Python, "
             "or read its gains around the usual operating point in its responses."
         )
-    responses = [input_response(model, source) for source in model.inputs]
-    first = model.inputs[0]
-    at_rest = settled_output(model, first, np.array([first.mean]))
+    responses = input_responses(model)
+    at_rest = respond(model, {source.name: np.array([source.mean]) for source in model.inputs})
     delays = np.array([each.delay for each in responses], dtype=np.float64)
     time_constants = np.array([each.time_constant for each in responses])
     step = model.grid.sample_seconds or np.nan

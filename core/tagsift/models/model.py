@@ -9,12 +9,21 @@ from pydantic import Field, model_validator
 from tagsift.schema import Schema
 from tagsift.tables.grid_rules import GridRules
 
-MAX_INPUTS = 1_000
+MAX_INPUTS = 5_000
 MAX_LAGS = 64
 MAX_ORDER = 100
+MAX_PRODUCTS = 100
 MAX_WEIGHTS = 10_000
 MAX_SAMPLES = 10_000_000
-MAX_COST = 50_000
+MAX_COST = 100_000
+
+
+class Bounds(Schema):
+    """Keep a signal between `low` and `high`, then take `center` off."""
+
+    center: float
+    low: float
+    high: float
 
 
 class Lag(Schema):
@@ -24,6 +33,8 @@ class Lag(Schema):
     """In samples. 0 passes the input on as it is."""
     b: list[float] = Field(min_length=1, max_length=MAX_WEIGHTS)
     """Weights of the lag's value now, one sample ago, and so on."""
+    square: Bounds | None = None
+    """If given, the path starts from the square of the bounded input."""
 
     @property
     def pole(self) -> float:
@@ -46,17 +57,16 @@ class ModelInput(Schema):
 
 
 class Factor(Schema):
-    """One input's effect, kept between `low` and `high`, less `center`."""
+    """One of the inputs, after its delay, a path of its own, and bounds."""
 
     input: str
-    center: float
-    low: float
-    high: float
+    lag: Lag
+    bounds: Bounds
 
 
 class Product(Schema):
     weight: float
-    factors: list[Factor] = Field(min_length=2, max_length=3)
+    factors: list[Factor] = Field(min_length=2, max_length=2)
 
 
 class Curve(Schema):
@@ -95,7 +105,7 @@ class Model(Schema):
     intercept: float
     a: list[float] = Field([], max_length=MAX_ORDER)
     """Weights of past outputs, as in y(t) + a₁y(t−1) + … = intercept + …"""
-    products: list[Product] = Field([], max_length=MAX_INPUTS)
+    products: list[Product] = Field([], max_length=MAX_PRODUCTS)
     curve: Curve | None = None
     grid: GridRules = GridRules()
     """How raw rows become samples."""
@@ -110,7 +120,7 @@ class Model(Schema):
             raise ValueError("inputs names a tag twice")
         if self.target in names:
             raise ValueError(f"inputs names the target {self.target!r}")
-        for factor in (factor for product in self.products for factor in product.factors):
+        for factor in self.factors:
             if factor.input not in names:
                 raise ValueError(f"products names {factor.input!r}, which is not among the inputs")
         if self.cost > MAX_COST:
@@ -124,6 +134,16 @@ class Model(Schema):
         return [each.name for each in self.inputs]
 
     @property
+    def factors(self) -> list[Factor]:
+        return [factor for product in self.products for factor in product.factors]
+
+    @property
+    def lags(self) -> list[Lag]:
+        """Every path, those of the products included."""
+        own = [lag for source in self.inputs for lag in source.lags]
+        return own + [factor.lag for factor in self.factors]
+
+    @property
     def a_sum(self) -> float:
         """1 + a₁ + a₂ + …, which turns a weight into a settled gain."""
         return 1 + sum(self.a)
@@ -131,12 +151,11 @@ class Model(Schema):
     @property
     def cost(self) -> int:
         """About as many multiplications as one sample takes."""
-        lags = (lag for each in self.inputs for lag in each.lags)
-        return sum(len(lag.b) + len(self.a) + 10 for lag in lags) + 10 * len(self.products)
+        return sum(len(lag.b) + len(self.a) + 10 for lag in self.lags)
 
     @property
     def is_linear(self) -> bool:
-        return not self.products and self.curve is None
+        return not (self.products or self.curve or any(lag.square for lag in self.lags))
 
 
 def pole_of(time_constant: float) -> float:

@@ -12,7 +12,7 @@ from tagsift.errors import InputError, LimitError
 from tagsift.models.bias import new_measurements, with_bias_update
 from tagsift.models.filters import delayed
 from tagsift.models.model import MAX_SAMPLES, Model
-from tagsift.models.simulate import combine, effect, valid
+from tagsift.models.simulate import respond, valid
 from tagsift.schema import Schema, checked
 from tagsift.tables.convert import as_table
 from tagsift.tables.grid import Grid
@@ -96,19 +96,18 @@ def free_run(model: Model, table: Table, grid: Grid) -> FreeRun:
     if model.cost * grid.sample_count > MAX_WORK:
         most = MAX_WORK // model.cost
         raise LimitError(f"This model runs on at most {most:,} samples at once. Send fewer rows.")
-    effects, outside_names, gap_names = {}, [], []
+    arriving, outside_names, gap_names = {}, [], []
     extrapolated = np.zeros(grid.sample_count, dtype=bool)
     for source in model.inputs:
-        values = grid.place_input(source.name, valid(source, table.numbers[source.name]))
-        effects[source.name] = effect(source, model.a, values)
-        arriving = delayed(values, source.delay)
-        outside = (arriving < source.low) | (arriving > source.high)
+        placed = grid.place_input(source.name, valid(source, table.numbers[source.name]))
+        values = arriving[source.name] = delayed(placed, source.delay)
+        outside = (values < source.low) | (values > source.high)
         extrapolated |= outside
         if outside.any():
             outside_names.append(source.name)
-        if np.isnan(arriving).any():
+        if np.isnan(values).any():
             gap_names.append(source.name)
-    output = combine(model, effects)
+    output = respond(model, arriving)
     missing = np.isnan(output)
     extrapolated &= ~missing
 
@@ -118,9 +117,7 @@ def free_run(model: Model, table: Table, grid: Grid) -> FreeRun:
         notes.append(f"The data has no times, so its rows are taken to be {step:g} s apart.")
     if gap_names:
         count = counted(int(missing.sum()), "sample")
-        notes.append(
-            f"Missing or invalid values of {listed(gap_names)} leave {count} without a prediction."
-        )
+        notes.append(f"No prediction on {count}, for want of a valid {listed(gap_names)}.")
     if extrapolated.any():
         count = counted(int(extrapolated.sum()), "sample")
         notes.append(f"Outside the trained range on {count}: {listed(outside_names)}.")

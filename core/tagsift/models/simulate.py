@@ -6,16 +6,16 @@ import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.models.filters import delayed, first_order, transfer
-from tagsift.models.model import Curve, Factor, Model, ModelInput
+from tagsift.models.model import Bounds, Curve, Lag, Model, ModelInput
 
 
 def simulate(model: Model, inputs: Mapping[str, FloatArray]) -> FloatArray:
     """One value per sample; NaN where an input's delayed value is missing."""
-    effects = {
-        source.name: effect(source, model.a, valid(source, inputs[source.name]))
+    arriving = {
+        source.name: delayed(valid(source, inputs[source.name]), source.delay)
         for source in model.inputs
     }
-    return combine(model, effects)
+    return respond(model, arriving)
 
 
 def valid(source: ModelInput, values: FloatArray) -> FloatArray:
@@ -27,37 +27,36 @@ def valid(source: ModelInput, values: FloatArray) -> FloatArray:
     return values
 
 
-def effect(source: ModelInput, a: list[float], values: FloatArray) -> FloatArray:
-    """What one input adds to the model's linear part."""
-    arriving = delayed(values, source.delay)
-    total = np.zeros(len(values))
-    with np.errstate(all="ignore"):
+@np.errstate(all="ignore")
+def respond(model: Model, arriving: Mapping[str, FloatArray]) -> FloatArray:
+    """The output for inputs that are already delayed. What overflows has no value.
+
+    An input with a single value stands still at it.
+    """
+    total = np.array(model.intercept / model.a_sum)
+    for source in model.inputs:
         for lag in source.lags:
-            total += transfer(first_order(arriving, lag.pole), lag.b, a)
-    return total
-
-
-def settled_gain(source: ModelInput, model: Model) -> float:
-    """The effect of an input that has stood at 1 for ever."""
-    return sum(sum(lag.b) for lag in source.lags) / model.a_sum
-
-
-def combine(model: Model, effects: Mapping[str, FloatArray]) -> FloatArray:
-    """From the inputs' effects to the target. What overflows has no value."""
-    with np.errstate(all="ignore"):
-        total = np.asarray(sum(effects.values(), model.intercept / model.a_sum))
-        for product in model.products:
-            term: FloatArray | float = product.weight
-            for factor in product.factors:
-                term = term * bounded(factor, effects[factor.input])
-            total = total + term
-        if model.curve:
-            total = along(model.curve, total)
+            total = total + follow(lag, model.a, arriving[source.name])
+    for product in model.products:
+        first, second = (
+            bounded(factor.bounds, follow(factor.lag, [], arriving[factor.input]))
+            for factor in product.factors
+        )
+        total = total + product.weight * first * second
+    if model.curve:
+        total = along(model.curve, total)
     return np.where(np.isfinite(total), total, np.nan)
 
 
-def bounded(factor: Factor, values: FloatArray) -> FloatArray:
-    return np.clip(values, factor.low, factor.high) - factor.center
+def follow(lag: Lag, a: list[float], values: FloatArray) -> FloatArray:
+    """The signal at the end of one path."""
+    if lag.square:
+        values = bounded(lag.square, values) ** 2
+    return transfer(first_order(values, lag.pole), lag.b, a)
+
+
+def bounded(bounds: Bounds, values: FloatArray) -> FloatArray:
+    return np.clip(values, bounds.low, bounds.high) - bounds.center
 
 
 def along(curve: Curve, values: FloatArray) -> FloatArray:

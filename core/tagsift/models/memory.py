@@ -1,0 +1,58 @@
+"""How far back a model's prediction reaches."""
+
+import math
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.models.filters import transfer
+from tagsift.models.model import Lag, Model, slowest_pole
+from tagsift.tables.grid_rules import GridRules
+
+FORGOTTEN = 1e-7  # of a path's swing; older rows move a prediction by less than this
+LONGEST_TRACE = 1_000_000
+UNEVEN_MARGIN = 1.5  # uneven rows come faster at times than on average
+
+
+def history_samples(model: Model) -> int:
+    """The latest prediction depends on this many samples, its own included."""
+    # The first rows may fall in a gap that a longer record would have held a value over.
+    reach = max(
+        source.delay
+        + lag_memory([*source.lags, *(f.lag for f in model.factors if f.input == source.name)])
+        + model.grid.longest_hold(source.name)
+        for source in model.inputs
+    )
+    # The first and the last interval of an uneven record may be cut short.
+    cut_short = 0 if model.grid.placement == "nearest" else 2
+    return reach + feedback_memory(model.a) + cut_short
+
+
+def rows_per_sample(rules: GridRules) -> float:
+    if rules.sample_seconds is None or rules.placement == "nearest":
+        return 1
+    return max(1, UNEVEN_MARGIN * rules.sample_seconds / (rules.row_seconds or math.inf))
+
+
+def lag_memory(lags: list[Lag]) -> int:
+    return max(decay_steps(lag.pole) + len(lag.b) for lag in lags)
+
+
+def feedback_memory(a: list[float]) -> int:
+    """Traced, since poles that lie close together forget more slowly than each alone."""
+    length = 2 * decay_steps(slowest_pole(a)) + 2 * len(a)
+    if not 0 < length <= LONGEST_TRACE:
+        return length
+    step = transfer(np.append(0.0, np.ones(length)), [1.0], a)
+    return steps_until(step[1:], FORGOTTEN)
+
+
+def decay_steps(pole: float) -> int:
+    return math.ceil(math.log(FORGOTTEN) / math.log(pole)) if 0 < pole < 1 else 0
+
+
+@np.errstate(all="ignore")
+def steps_until(step: FloatArray, share: float) -> int:
+    """Samples until no more than this share of a step response's travel is left."""
+    left = np.cumsum(np.abs(np.diff(step, prepend=0))[::-1])
+    return int(np.sum(left > share * left[-1]))
