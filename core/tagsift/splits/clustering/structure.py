@@ -14,8 +14,10 @@ from tagsift.splits.scaling import principal_components
 WEAK = 0.25
 STRONG = 0.85
 REFERENCE_ROWS = 300
+REFERENCES = 3
+STARTS = 2
 MARGIN = 0.02
-LUCK = 0.55  # times 1 / √rows: how far a few rows without clusters may score above the reference
+LUCK = 0.6  # times 1 / √rows: how far a few rows without clusters may score above the reference
 
 
 def has_structure(points: FloatArray, k: int, silhouette: float) -> bool:
@@ -25,7 +27,10 @@ def has_structure(points: FloatArray, k: int, silhouette: float) -> bool:
     random = np.random.default_rng(0)
     sketch = points[random.permutation(len(points))[:REFERENCE_ROWS]]
     _, shares = principal_components(sketch - sketch.mean(axis=0))
-    even = random.random((max(REFERENCE_ROWS, 2 * k), len(shares))) * np.sqrt(shares)
-    [fit] = on_cores(lambda seed: kmeans(even, k, 1, seed), [0], even.size)
-    chance = silhouettes(even, [fit.labels]).mean()
+
+    def by_chance(even: FloatArray) -> float:
+        return float(silhouettes(even, [kmeans(even, k, STARTS, 0).labels]).mean())
+
+    boxes = list(random.random((REFERENCES, len(sketch), len(shares))) * np.sqrt(shares))
+    chance = np.mean(on_cores(by_chance, boxes, values=0))
     return bool(silhouette > chance + MARGIN + LUCK / np.sqrt(len(points)))
