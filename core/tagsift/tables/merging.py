@@ -9,16 +9,19 @@ from tagsift.tables import clock
 from tagsift.tables.spacing import distinct
 
 
-def merge_times(series: Sequence[TimeArray], *, zoned: bool) -> tuple[TimeArray, list[IntArray]]:
+def merge_times(
+    series: Sequence[TimeArray], *, zoned: bool, step: int | None = None
+) -> tuple[TimeArray, list[IntArray]]:
     """All the times, oldest first, and the row among them of each series' rows (-1 for NaT).
 
     A time that one series has twice gets two rows. The hour that daylight saving repeats in
-    times without a zone keeps its two passes in order.
+    times without a zone keeps its two passes in order. With a `step` in microseconds, each time
+    moves up to the end of its interval, so that no value comes early, and the latest one counts.
     """
     zone = None if zoned else _zone_of_repeats(series)
     if zone is not None:
         series = [clock.to_utc(times, zone) for times in series]
-    parts = [_in_order(times) for times in series]
+    parts = [_in_order(times, step) for times in series]
     moments = distinct(np.concatenate([ticks for _, ticks in parts]))
     rows_of_moment = np.ones(len(moments), dtype=np.int64)
     located = []
@@ -35,9 +38,14 @@ def merge_times(series: Sequence[TimeArray], *, zoned: bool) -> tuple[TimeArray,
     return (merged if zone is None else clock.to_wall(merged, zone)), places
 
 
-def _in_order(times: TimeArray) -> tuple[IntArray, IntArray]:
+def _in_order(times: TimeArray, step: int | None) -> tuple[IntArray, IntArray]:
     rows = clock.time_order(times)
-    return rows, times.view(np.int64)[rows]
+    ticks = times.view(np.int64)[rows]
+    if step is None:
+        return rows, ticks
+    ends = -(-ticks // step) * step
+    latest = np.diff(ends, append=ends[-1:] + 1) > 0
+    return rows[latest], ends[latest]
 
 
 def _zone_of_repeats(series: Sequence[TimeArray]) -> str | None:

@@ -79,7 +79,9 @@ def _statistics(values: FloatArray) -> dict[str, float | bool]:
     low, high = float(values.min()), float(values.max())
     repeats = values[1:] == values[:-1]
     # Dividing first keeps the sum of huge values finite.
-    mean = values.mean() if max(-low, high) < 1e290 else (values / (2 * len(values))).sum().item() * 2
+    mean = (
+        values.mean() if max(-low, high) < 1e290 else (values / (2 * len(values))).sum().item() * 2
+    )
     return {
         "min": low,
         "max": high,

@@ -1,19 +1,125 @@
-"""Read a file as a table."""
+"""Read a file as a historian, logger or spreadsheet saved it."""
 
 import os
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
 
-import polars as pl
-
-from tagsift.tables.convert import as_table
+from tagsift.errors import InputError
+from tagsift.tables.clock import require_zone
+from tagsift.tables.files import records, source
+from tagsift.tables.files.assembly import assemble
+from tagsift.tables.files.cells import Cells, RawTable
+from tagsift.tables.files.delimited import read_delimited
+from tagsift.tables.files.options import ReadLimits, ReadOptions, ReadReport
+from tagsift.tables.files.rows import find_data_rows
+from tagsift.tables.files.shapes import arrange
+from tagsift.tables.files.times import TimeColumn, read_time_columns
+from tagsift.tables.files.vocabulary import TIME_NAME, Kind, kind_of
+from tagsift.tables.files.workbook import read_workbook
 from tagsift.tables.table import Table
+from tagsift.tables.wording import listed
+
+__all__ = ["ReadLimits", "ReadOptions", "ReadReport", "Reading", "read_table"]
 
 
 @dataclass(frozen=True)
 class Reading:
     table: Table
+    report: ReadReport
 
 
-def read_table(path: str | os.PathLike[str]) -> Reading:
-    frame = pl.read_csv(os.fspath(path), try_parse_dates=True, infer_schema_length=None)
-    return Reading(as_table(frame))
+def read_table(
+    file: str | os.PathLike[str] | BinaryIO,
+    options: ReadOptions | None = None,
+    limits: ReadLimits | None = None,
+) -> Reading:
+    """The table in a file, and how it was read. The content decides the form, not the name.
+
+    Raises InputError, naming the option that settles it, where a file can be read in two ways.
+    """
+    options, limits = options or ReadOptions(), limits or ReadLimits()
+    if options.time_zone is not None:
+        require_zone(options.time_zone)
+    with ExitStack() as stack:
+        if isinstance(file, str | os.PathLike):
+            file = stack.enter_context(_opened(Path(file)))
+        content = stack.enter_context(source.unpacked(file, limits))
+        raw = _read_cells(content, options, limits)
+        raw.report["gzip"] = content is not file
+    if not raw.columns or raw.columns[0].length == 0:
+        raise InputError("The file has no rows of data.")
+    raw.columns = _used_columns(raw.columns)
+    times = _keep_data_rows(raw, read_time_columns(raw.columns, options), options)
+    shaped = arrange(raw.columns, times, options, limits)
+    time = shaped.groups[0].time
+    raw.report |= shaped.report | ({} if time is None else time.report(raw.columns))
+    whole = assemble(raw, shaped.groups, options, limits)
+    notes = raw.notes + shaped.notes + whole.notes + _unread_times(whole.table, options)
+    report = raw.report | {"decimal": whole.decimal, "columns": whole.readings, "notes": notes}
+    return Reading(whole.table, ReadReport.model_validate(report))
+
+
+def _opened(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+def _read_cells(file: BinaryIO, options: ReadOptions, limits: ReadLimits) -> RawTable:
+    container = source.container_of(file)
+    if options.sheet is not None and container != "workbook":
+        raise InputError("sheet is given, but the file is no workbook.")
+    if container == "parquet":
+        raw = records.read_parquet(file, limits)
+    elif container == "workbook":
+        raw = read_workbook(file, options, limits)
+    else:
+        size, encoding = source.size_of(file), options.encoding or source.encoding_of(file)
+        with closing(source.text_blocks(file, encoding)) as blocks:
+            first = next(blocks, "").removeprefix("\ufeff")
+            if records.JSON_START.match(first):
+                container, raw = "json", records.read_json(chain([first], blocks), size, limits)
+            else:
+                raw = read_delimited(first, blocks, options, limits)
+        raw.report["encoding"] = encoding
+    raw.report["container"] = container
+    return raw
+
+
+def _used_columns(columns: list[Cells]) -> list[Cells]:
+    """Without those that have neither a name nor a cell."""
+    used = [cells for cells in columns if cells.heading.name or cells.filled().any()]
+    return [
+        replace(cells, heading=replace(cells.heading, number=number))
+        for number, cells in enumerate(used, 1)
+    ]
+
+
+def _keep_data_rows(
+    raw: RawTable, times: list[TimeColumn], options: ReadOptions
+) -> list[TimeColumn]:
+    data = find_data_rows(raw, times, options)
+    for index, cells in enumerate(raw.columns):
+        raw.columns[index] = cells.take(data.rows)
+    raw.report["footer_rows"] = data.footer_rows
+    raw.notes += data.notes
+    return [column.take(data.rows) for column in times]
+
+
+def _unread_times(table: Table, options: ReadOptions) -> list[str]:
+    if table.times is not None or options.ignore_times:
+        return []
+    names = [
+        name
+        for name, texts in table.texts.items()
+        if kind_of(texts[0] or "") is Kind.TIME or TIME_NAME.search(name)
+    ]
+    note = (
+        f"Found no dates in {listed(names)}, so the rows count as evenly spaced. "
+        "To use it, give time_column and time_format."
+    )
+    return [note] if names else []

@@ -1,0 +1,176 @@
+"""From groups of cells to the finished table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagsift.arrays import FloatArray, IntArray, TextArray, TimeArray
+from tagsift.errors import InputError
+from tagsift.tables import clock
+from tagsift.tables.files import codes
+from tagsift.tables.files.cells import Cells, RawTable, factorize
+from tagsift.tables.files.options import (
+    ColumnReading,
+    DecimalMark,
+    ReadLimits,
+    ReadOptions,
+    check_growth,
+)
+from tagsift.tables.files.shapes import Group
+from tagsift.tables.files.values import Content, DecimalMarks, NumberColumn
+from tagsift.tables.merging import merge_times
+from tagsift.tables.table import INVALID, Table, unknown_column
+from tagsift.tables.wording import counted, listed
+
+MOST_CELLS_PER_VALUE = 30
+ALIGN_REMEDY = "The tags are on their own times; give align_seconds to put them on shared rows."
+
+
+@dataclass
+class Assembled:
+    table: Table
+    decimal: DecimalMark
+    readings: list[ColumnReading]
+    notes: list[str]
+
+
+def assemble(
+    raw: RawTable, groups: list[Group], options: ReadOptions, limits: ReadLimits
+) -> Assembled:
+    time_name = groups[0].time and (groups[0].time.heading.name or "time")
+    _name_uniquely(groups, time_name)
+    names = [cells.name for group in groups for cells in group.columns]
+    for option in ("text_columns", "number_columns"):
+        for name in set(getattr(options, option)) - set(names):
+            raise unknown_column(name, option, names)
+    notes: list[str] = []
+    zone = _zone(groups, options)
+    times, places = _rows(groups, zone, options, notes, merge=raw.report["shape"] != "wide")
+    row_count = raw.columns[0].length if times is None else len(times)
+    limits.check_size(row_count, len(names))
+    values = sum(cells.length for group in groups for cells in group.columns)
+    check_growth(row_count, len(names), MOST_CELLS_PER_VALUE * values, ALIGN_REMEDY)
+
+    numbers, marks = _read_numbers(raw, groups, options)
+    if not numbers:
+        raise InputError(f"The file has no column of numbers; {listed(names) or 'it'} holds none.")
+    if not options.keep_codes or options.missing_codes:
+        _remove_codes(list(numbers.values()), options)
+    readings = [column.reading for column in numbers.values()]
+    units = {name: column.unit for name, column in numbers.items() if column.unit}
+    placed: dict[str, FloatArray] = {}
+    texts: dict[str, TextArray] = {}
+    for group, place in zip(groups, places, strict=True):
+        for cells in group.columns:
+            if cells.name in numbers:
+                placed[cells.name] = _placed(numbers[cells.name].values, place, row_count)
+            else:
+                texts[cells.name] = _placed(_texts(cells), place, row_count)
+    table = Table(row_count, placed, times, time_name, zone, texts, units)
+    readings = [reading for reading in readings if reading != ColumnReading(name=reading.name)]
+    return Assembled(
+        table, marks.of_file, readings, notes + marks.notes + list(_notes(readings, options))
+    )
+
+
+def _name_uniquely(groups: list[Group], time_name: str | None) -> None:
+    written = {cells.name for group in groups for cells in group.columns}
+    taken, last_number = {time_name}, dict.fromkeys(written, 1)
+    for group in groups:
+        for index, cells in enumerate(group.columns):
+            name = cells.name
+            while name in taken or (name != cells.name and name in written):
+                last_number[cells.name] += 1
+                name = f"{cells.name}_{last_number[cells.name]}"
+            taken.add(name)
+            group.columns[index] = cells.named(name)
+
+
+def _zone(groups: list[Group], options: ReadOptions) -> str | None:
+    zones = {group.time.zone_of_table(options.time_zone) for group in groups if group.time}
+    if None in zones and len(zones) > 1:
+        raise InputError("Some tags' times have an offset and others have none. Give time_zone.")
+    return "UTC" if len(zones) > 1 else next(iter(zones), None)
+
+
+def _rows(
+    groups: list[Group], zone: str | None, options: ReadOptions, notes: list[str], *, merge: bool
+) -> tuple[TimeArray | None, Sequence[IntArray | None]]:
+    """The table's times, and the rows of it that each group's rows go to, if they move."""
+    columns = [group.time for group in groups if group.time]
+    if not columns:
+        return None, [None]
+    series = [column.on_clock(zone) for column in columns]
+    before = sum(np.count_nonzero(np.isnat(column.times)) for column in columns)
+    if skipped := sum(np.count_nonzero(np.isnat(times)) for times in series) - before:
+        notes.append(f"The hour that {zone} skips holds {counted(skipped, 'time')}, left missing.")
+    if options.align_seconds is not None:
+        step = round(options.align_seconds * clock.SECOND)
+        return merge_times(series, zoned=zone is not None, step=step)
+    first = series[0].view(np.int64)
+    are_shared = all(np.array_equal(times.view(np.int64), first) for times in series)
+    if not merge or (are_shared and not np.isnat(series[0]).any()):
+        return series[0], [None] * len(series)
+    return merge_times(series, zoned=zone is not None)
+
+
+def _read_numbers(
+    raw: RawTable, groups: list[Group], options: ReadOptions
+) -> tuple[dict[str, NumberColumn], DecimalMarks]:
+    contents, bad = [], {}
+    for group in groups:
+        for index, cells in enumerate(group.columns):
+            if cells.name not in options.text_columns:
+                content = Content(cells)
+                if content.holds_numbers or cells.name in options.number_columns:
+                    contents.append(content)
+                    bad[cells.name] = group.bad.get(index)
+    marks = DecimalMarks(contents, raw.decimal, raw.separator, options)
+    numbers = {c.cells.name: c.read(marks.of_column(c), options) for c in contents}
+    for name, column in numbers.items():
+        if (rows := bad[name]) is not None:
+            count = np.count_nonzero(rows & ~np.isnan(column.values))
+            column.values[rows] = INVALID
+            column.reading = column.reading.model_copy(update={"bad_quality": int(count)})
+    return numbers, marks
+
+
+def _remove_codes(columns: list[NumberColumn], options: ReadOptions) -> None:
+    found = (
+        [[] for _ in columns]
+        if options.keep_codes
+        else codes.plain_codes([c.values for c in columns])
+    )
+    for column, plain in zip(columns, found, strict=True):
+        if counts := codes.remove_codes(column.values, [*options.missing_codes, *plain]):
+            column.reading = column.reading.model_copy(update={"missing_codes": counts})
+
+
+def _texts(cells: Cells) -> TextArray:
+    distinct, positions = factorize(cells.as_text())
+    return np.array([*distinct, None], dtype=object)[positions]
+
+
+def _placed(values: NDArray[Any], place: IntArray | None, row_count: int) -> NDArray[Any]:
+    if place is None:
+        return values
+    placed = np.full(row_count, None if values.dtype == object else np.nan)
+    placed[place[place >= 0]] = values[place >= 0]
+    return placed
+
+
+def _notes(readings: list[ColumnReading], options: ReadOptions) -> Iterator[str]:
+    for counts in ("status_words", "missing_codes"):
+        if found := [reading for reading in readings if getattr(reading, counts)]:
+            kinds = list(dict.fromkeys(kind for r in found for kind in getattr(r, counts)))
+            total = counted(sum(sum(getattr(r, counts).values()) for r in found), "cell")
+            hint = " Set keep_codes to keep them." if counts == "missing_codes" else ""
+            yield f"Read {listed(kinds)} as missing: {total} in {listed([r.name for r in found])}.{hint}"
+    if bad := sum(reading.bad_quality for reading in readings):
+        yield f"Read {counted(bad, 'value')} of bad quality as missing."
+    if names := [reading.name for reading in readings if reading.censored]:
+        became = {"limit": "their limit", "half": "half their limit", "missing": "missing"}
+        yield f"Read results such as <0.5 as {became[options.censored]} in {listed(names)}."

@@ -1,0 +1,182 @@
+"""Columns as a file gives them, before it is known what each one holds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from tagsift.arrays import BoolArray, FloatArray, IntArray, TimeArray
+from tagsift.tables.files.layout import Heading
+from tagsift.tables.files.options import DecimalMark, ReadLimits
+
+# The long shape has a line for each value, so a narrow file may have more lines than a table rows.
+LONG_SHAPE_WIDTH, LINES_PER_ROW = 8, 10
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Plain numbers are parsed already. Every other cell that is not empty is kept as text."""
+
+    heading: Heading
+    length: int
+    numbers: FloatArray | None = None
+    rows: IntArray = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    """Where each of `texts` stands, in rising order."""
+    texts: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
+    times: TimeArray | None = None
+    """From a container that has a type for them. They are in UTC if `zone` is set."""
+    zone: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.heading.name or f"column_{self.heading.number}"
+
+    def named(self, name: str, unit: str | None = None) -> "Cells":
+        return replace(self, heading=Heading(name, self.heading.unit if unit is None else unit))
+
+    def has_number(self) -> BoolArray:
+        return np.zeros(self.length, bool) if self.numbers is None else ~np.isnan(self.numbers)
+
+    def filled(self) -> BoolArray:
+        filled = self.has_number() if self.times is None else ~np.isnat(self.times)
+        filled[self.rows] = True
+        return filled
+
+    def take(self, rows: IntArray | slice) -> "Cells":
+        """These rows, which must be in rising order. A slice copies no numbers."""
+        if isinstance(rows, slice):
+            length = rows.stop - rows.start
+            found = np.arange(*np.searchsorted(self.rows, [rows.start, rows.stop]))
+            places = self.rows[found] - rows.start
+        else:
+            length, found = len(rows), np.searchsorted(self.rows, rows)
+            places = np.flatnonzero(found < len(self.rows))
+            places = places[self.rows[found[places]] == rows[places]]
+            found = found[places]
+        return replace(
+            self,
+            length=length,
+            numbers=None if self.numbers is None else self.numbers[rows],
+            times=None if self.times is None else self.times[rows],
+            rows=places,
+            texts=self.texts.gather(found) if len(self.texts) else self.texts,
+        )
+
+    def text_at(self, row: int) -> str:
+        found = int(np.searchsorted(self.rows, row))
+        if found < len(self.rows) and self.rows[found] == row:
+            return str(self.texts[found])
+        number = np.nan if self.numbers is None else float(self.numbers[row])
+        return "" if np.isnan(number) else repr(number).removesuffix(".0")
+
+    def as_text(self) -> pl.Series:
+        """Every cell as text, null where it is empty."""
+        if len(self.rows) == self.length:
+            return self.texts
+        if self.times is not None:
+            return pl.Series(self.times).dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
+        numbers = np.full(self.length, np.nan) if self.numbers is None else self.numbers
+        texts = pl.Series(numbers, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+        return texts.scatter(self.rows, self.texts) if len(self.rows) else texts
+
+
+@dataclass
+class RawTable:
+    columns: list[Cells]
+    report: dict[str, object]
+    """Fields of the `ReadReport`, so far."""
+    notes: list[str] = field(default_factory=list)
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    """The mark with which plain numbers were parsed from text."""
+    surplus: Cells | None = None
+    """What stands to the right of the last column."""
+
+
+def factorize(texts: pl.Series) -> tuple[pl.Series, IntArray]:
+    """The distinct texts in order of appearance, and the position among them of each (-1: null)."""
+    distinct = texts.drop_nulls().unique(maintain_order=True)
+    if len(distinct) == len(texts):
+        return distinct, np.arange(len(texts))
+    positions = pl.Series(np.arange(len(distinct), dtype=np.int32))
+    codes = texts.replace_strict(distinct, positions, default=-1, return_dtype=pl.Int32)
+    return distinct, codes.to_numpy().astype(np.int64)
+
+
+class Collector:
+    """Gathers one column from batches of rows."""
+
+    def __init__(self, heading: Heading) -> None:
+        self._heading = heading
+        self._length = 0
+        self._numbers: list[tuple[int, FloatArray]] = []
+        self._rows: list[IntArray] = []
+        self._texts: list[pl.Series] = []
+
+    @property
+    def has_texts(self) -> bool:
+        return bool(self._texts)
+
+    def add(self, numbers: pl.Series | None, texts: pl.Series | None = None) -> None:
+        """A batch as numbers, as text, or as text with those of its numbers that are plain."""
+        source = numbers if texts is None else texts
+        assert source is not None
+        start, self._length = self._length, self._length + len(source)
+        parsed = None
+        if numbers is not None:
+            values = numbers.to_numpy(writable=True)
+            self._numbers.append((start, values))
+            parsed = np.isfinite(values)
+            if np.count_nonzero(parsed) == len(source) - source.null_count():
+                return
+            values[~parsed] = np.nan
+        filled = source.is_not_null().to_numpy()
+        rows = np.flatnonzero(filled if parsed is None else filled & ~parsed)
+        rest = (source if len(rows) == len(source) else source.gather(rows)).cast(pl.String)
+        rest = rest.str.strip_chars()
+        written = rest.str.len_bytes() > 0
+        if written.any():
+            self._rows.append(start + rows[written.to_numpy()])
+            self._texts.append(rest.filter(written))
+
+    def finish(self) -> Cells:
+        cells = Cells(self._heading, self._length)
+        if self._numbers:
+            whole = sum(len(values) for _, values in self._numbers) == self._length
+            numbers = np.empty(self._length) if whole else np.full(self._length, np.nan)
+            for start, values in self._numbers:
+                numbers[start : start + len(values)] = values
+            cells = replace(cells, numbers=numbers)
+        if self._texts:
+            texts = pl.concat(self._texts, rechunk=True).alias("")
+            cells = replace(cells, rows=np.concatenate(self._rows), texts=texts)
+        self._numbers, self._rows, self._texts = [], [], []
+        return cells
+
+
+def plain_numbers(texts: pl.Expr, decimal: DecimalMark) -> pl.Expr:
+    """The cells that are numbers as they stand, and null for the rest."""
+    if decimal == "comma":
+        texts = texts.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
+    return texts.cast(pl.Float64, strict=False)
+
+
+def from_values(
+    collector: Collector, values: Sequence[object], text: Callable[[object], str]
+) -> None:
+    """Add a batch of Python objects, as a workbook or JSON gives them."""
+    if set(map(type, values)) <= {float, int, type(None)}:
+        collector.add(pl.Series(values, dtype=pl.Float64, strict=False))
+        return
+    numbers = [value if type(value) in (float, int) else None for value in values]
+    texts = pl.Series([None if value is None else text(value) for value in values], dtype=pl.String)
+    if numbers.count(None) == len(numbers):
+        collector.add(None, texts)
+    else:
+        collector.add(pl.Series(numbers, dtype=pl.Float64, strict=False), texts)
+
+
+def check_lines(lines: int, width: int, limits: ReadLimits) -> None:
+    per_row = LINES_PER_ROW if 3 <= width <= LONG_SHAPE_WIDTH else 1
+    limits.check_size(-(-lines // per_row), width)

@@ -1,0 +1,95 @@
+"""Read the containers that name and type their own columns: Parquet and JSON."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import polars as pl
+from pydantic_core import from_json
+
+from tagsift.errors import InputError, LimitError
+from tagsift.tables.clock import TIME
+from tagsift.tables.files import source
+from tagsift.tables.files.cells import Cells, Collector, RawTable, check_lines, from_values
+from tagsift.tables.files.layout import Heading
+from tagsift.tables.files.options import ReadLimits, check_growth
+from tagsift.tables.wording import quoted
+
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+# Parquet stores a constant column in a few bytes, and real data in at least a bit for each cell.
+MOST_CELLS_PER_BYTE = 100
+
+
+def read_parquet(file: BinaryIO, limits: ReadLimits) -> RawTable:
+    size, content = source.size_of(file), file.read()
+    try:
+        scan = pl.scan_parquet(content)
+        schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
+        check_lines(rows, len(schema), limits)
+        check_growth(rows, len(schema), MOST_CELLS_PER_BYTE * size)
+        for name, dtype in schema.items():
+            if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
+                raise InputError(
+                    f"Column {quoted(name)} holds {dtype}, not numbers, times or text."
+                )
+        columns = scan.collect().get_columns()[::-1]
+        del scan, content
+        return RawTable([_typed_cells(columns.pop()) for _ in schema], {})
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"The file cannot be read as Parquet: {str(error)[:200]}.") from None
+
+
+def _typed_cells(column: pl.Series) -> Cells:
+    heading, dtype = Heading(column.name.strip()), column.dtype
+    if dtype in (pl.Datetime, pl.Date):
+        times = column.to_numpy().astype(TIME)
+        return Cells(heading, len(column), times=times, zone=getattr(dtype, "time_zone", None))
+    collector = Collector(heading)
+    if dtype == pl.Duration:
+        collector.add(column.dt.total_microseconds() / 1e6)
+    elif dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
+        collector.add(column.cast(pl.Float64).fill_nan(None))
+    else:
+        collector.add(None, column.cast(pl.String))
+    return collector.finish()
+
+
+def read_json(blocks: Iterator[str], size: int, limits: ReadLimits) -> RawTable:
+    if size > limits.max_json_bytes:
+        raise LimitError(f"The file is over the limit of {limits.max_json_bytes:,} bytes for JSON.")
+    columns = _json_columns(_parsed("".join(blocks)), size, limits)
+    cells = []
+    for name in list(columns):
+        collector = Collector(Heading(name.strip()))
+        from_values(collector, columns.pop(name), str)
+        cells.append(collector.finish())
+    return RawTable(cells, {})
+
+
+def _parsed(text: str) -> Any:
+    if re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text):  # a record on each line
+        text = "[" + ",\n".join(filter(str.strip, text.split("\n"))) + "]"
+    try:
+        return from_json(text)
+    except ValueError as error:
+        raise InputError(f"The file is not valid JSON: {error}.") from None
+
+
+def _json_columns(document: Any, size: int, limits: ReadLimits) -> dict[str, list[Any]]:
+    """From records, which an object may wrap, or from an object of equally long lists."""
+    if isinstance(document, dict):
+        lists = [value for value in document.values() if isinstance(value, list) and value]
+        records = [value for value in lists if isinstance(value[0], dict)]
+        if len(records) == 1:
+            document = records[0]
+        elif len(lists) == len(document) and len({len(value) for value in lists}) == 1:
+            check_lines(len(lists[0]), len(lists), limits)
+            return document
+    if not (isinstance(document, list) and all(isinstance(row, dict) for row in document)):
+        raise InputError('The JSON must be a list of records, such as [{"time": …, "flow": 1.5}].')
+    names: dict[str, Any] = {}
+    for record in document:
+        names.update(record)
+    check_lines(len(document), len(names), limits)
+    check_growth(len(document), len(names), 2 * size)
+    return {name: [record.get(name) for record in document] for name in names}

@@ -1,0 +1,143 @@
+"""Tell the rows of data from empty rows, comments, repeated headers and the footer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsift.arrays import BoolArray, IntArray
+from tagsift.errors import InputError
+from tagsift.tables.files.cells import Cells, RawTable
+from tagsift.tables.files.options import ReadOptions
+from tagsift.tables.files.times import TimeColumn
+from tagsift.tables.files.vocabulary import SUMMARY, Kind, kind_of
+from tagsift.tables.wording import counted, quoted
+
+LONGEST_FOOTER = 50
+# More unreadable times than this are a format that was not understood, not a few slips.
+MOST_UNREADABLE_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class DataRows:
+    rows: IntArray | slice
+    footer_rows: int
+    notes: list[str]
+
+
+def find_data_rows(raw: RawTable, times: list[TimeColumn], options: ReadOptions) -> DataRows:
+    columns = raw.columns
+    timed = np.zeros(columns[0].length, dtype=bool)
+    for column in times:
+        timed |= ~np.isnat(column.times)
+    if timed.all() and not options.footer_rows:
+        return _checked(raw, timed, 0, [])
+    cell_counts = sum((column.filled() for column in columns), np.zeros(len(timed), np.int64))
+    filled = np.flatnonzero(cell_counts)
+    footer = _footer_length(columns, filled, timed if times else None, options)
+    if footer >= len(filled):
+        _refuse_times(raw, times, filled)
+        raise InputError("The file has no rows of data.")
+    notes = []
+    if footer:
+        example = _line(columns, filled[-footer])
+        notes.append(f"Skipped {counted(footer, 'row')} at the end, from {example}.")
+    keep = np.zeros(len(timed), dtype=bool)
+    keep[filled[0] : filled[-1 - footer] + 1] = True
+    remarks = keep & ~timed & _remarks(columns, cell_counts, bool(times))
+    if remarks.any():
+        example = _line(columns, int(np.argmax(remarks)))
+        notes.append(f"Skipped {counted(remarks.sum(), 'line')} among the data, from {example}.")
+    keep &= ~remarks
+    if times:
+        keep &= cell_counts > 0
+        notes += _timeless_notes(raw, times, keep & ~timed, int(keep.sum()))
+    elif empty := np.count_nonzero(keep & (cell_counts == 0)):
+        notes.append(f"Kept {counted(empty, 'empty row')}, as without times they may be samples.")
+    return _checked(raw, keep, footer, notes)
+
+
+def _checked(raw: RawTable, keep: BoolArray, footer: int, notes: list[str]) -> DataRows:
+    rows = np.flatnonzero(keep)
+    if len(rows) == 0:
+        raise InputError("The file has no rows of data.")
+    if raw.surplus is not None and (wide := raw.surplus.rows[keep[raw.surplus.rows]]).size:
+        raise InputError(
+            f"Row {np.searchsorted(rows, wide[0])}, {_line(raw.columns, wide[0])}, has more than "
+            f"the {counted(len(raw.columns), 'column')} of the rest. Check separator and decimal."
+        )
+    is_unbroken = rows[-1] - rows[0] + 1 == len(rows)
+    return DataRows(slice(int(rows[0]), int(rows[-1]) + 1) if is_unbroken else rows, footer, notes)
+
+
+def _cells(columns: list[Cells], row: int) -> list[str]:
+    return [column.text_at(row) for column in columns]
+
+
+def _line(columns: list[Cells], row: int) -> str:
+    return quoted(" ".join(filter(None, _cells(columns[:20], row))))
+
+
+def _footer_length(
+    columns: list[Cells], filled: IntArray, timed: BoolArray | None, options: ReadOptions
+) -> int:
+    if options.footer_rows is not None:
+        return options.footer_rows
+    last = filled[::-1][:LONGEST_FOOTER].tolist()
+    if timed is not None:
+        return next((count for count, row in enumerate(last) if timed[row]), 0)
+    usual = kind_of(columns[0].text_at(filled[len(filled) // 3])) if len(filled) else Kind.EMPTY
+    for count, row in enumerate(last):
+        cells = _cells(columns, row)
+        first = next(filter(None, cells))
+        has_number = any(kind_of(cell) is Kind.NUMBER for cell in cells)
+        is_prose = (
+            kind_of(first) is Kind.WORD or first.startswith(("#", "--", "**")) and len(first) > 8
+        )
+        is_labelled = usual is Kind.NUMBER and (
+            cells[0].endswith(":") or (is_prose and not all(cells))
+        )
+        is_summary = SUMMARY.match(first.rstrip(":")) and cells.index(first) == 0
+        if not (is_summary or (is_prose and (not has_number or (is_labelled and cells[0])))):
+            return count
+    return 0
+
+
+def _remarks(columns: list[Cells], cell_counts: IntArray, has_times: bool) -> BoolArray:
+    """Comment lines, and the header and units repeated where files were pasted together."""
+    remarks = np.zeros(len(cell_counts), dtype=bool)
+    for texts in ([c.heading.name for c in columns], [c.heading.unit for c in columns]):
+        repeats = np.zeros(len(cell_counts), dtype=np.int64)
+        for column, text in zip(columns, texts, strict=True):
+            if text and len(column.rows):
+                same = column.texts.str.strip_chars("[]()\ufeff") == text.strip("[]()")
+                repeats[column.rows[same.to_numpy()]] += 1
+        remarks |= (repeats > 0) & (repeats > sum(map(bool, texts)) / 2)
+    first = columns[0]
+    if len(first.rows):
+        is_comment = first.texts.str.contains(r"^(#(\s|$|[^A-Z#0-9])|#[A-Z][a-z]|//)").to_numpy()
+        has_digit = first.texts.str.contains(r"^\W*\d").to_numpy()
+        alone = (cell_counts[first.rows] == 1) & ~has_digit & has_times
+        remarks[first.rows[is_comment | alone]] = True
+    return remarks
+
+
+def _timeless_notes(
+    raw: RawTable, times: list[TimeColumn], timeless: BoolArray, row_count: int
+) -> list[str]:
+    if not timeless.any():
+        return []
+    unreadable = np.flatnonzero(timeless & raw.columns[times[0].position].filled())
+    if len(unreadable) > max(2, MOST_UNREADABLE_SHARE * row_count):
+        _refuse_times(raw, times, unreadable)
+    example = _line(raw.columns, int(np.argmax(timeless)))
+    return [f"Found no time in {counted(timeless.sum(), 'row')}, such as {example}."]
+
+
+def _refuse_times(raw: RawTable, times: list[TimeColumn], rows: IntArray) -> None:
+    if times and len(rows):
+        positions = (times[0].position, times[0].clock_position)
+        cells = [raw.columns[position] for position in positions if position is not None]
+        raise InputError(
+            f"In column {cells[0].name!r}, row {rows[0]}, {_line(cells, rows[0])} is no time. "
+            "Give time_format or time_column, or ignore_times."
+        )

@@ -1,0 +1,145 @@
+"""Read a column of written times. Each distinct date and time of day is parsed once."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from tagsift.arrays import BoolArray, IntArray, TimeArray
+from tagsift.errors import InputError
+from tagsift.tables.clock import HOUR, SECOND, TIME
+from tagsift.tables.files import dates
+from tagsift.tables.files.cells import factorize
+from tagsift.tables.files.options import DateOrder
+from tagsift.tables.wording import quoted
+
+MOST_DISTINCT_DATES = 200_000
+ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2}
+ZONE_HOURS |= {"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
+ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9, "AEST": 10, "AEDT": 11}
+_SUFFIX = (
+    r"\s?(?<half>[AaPp])?(?:\.?[Mm]\.?)?"
+    rf"\s?(?<zone>{'|'.join(sorted(ZONE_HOURS, key=len, reverse=True))})?"
+    r"\s?(?:(?<sign>[-+])(?<zone_hour>[0-9]{1,2}):?(?<zone_minute>[0-9]{2})?)?"
+)
+_CLOCK = (
+    r"^(?<hour>[0-9]{1,2})(?:[:.h]?(?<minute>[0-9]{2})(?:[:.]?(?<second>[0-9]{2})"
+    rf"(?:[.,:](?<fraction>[0-9]+))?)?)?{_SUFFIX}$"
+)
+# Where the time of day begins, after a date. Only the spelling with colons is common.
+_CLOCK_START = r"[\sT_-][0-9]{1,2}:[0-9]{2}"
+_ANY_CLOCK_START = (
+    rf"{_CLOCK_START}|[\sT_][0-9]{{1,2}}(?:[.h][0-9]{{2}}(?:\.[0-9]{{2}}|$|\s)|\s?[AaPp][Mm])"
+)
+_YEAR_LAST = r"^(.*\s[0-9]{1,2})\s([0-9]{1,2}:.*)\s([0-9]{4})$"
+_CLOCK_FIRST = r"^([0-9]{1,2}:[0-9:.,]+(?:\s?[AaPp][Mm])?)\s+([0-9].*[-/.].*)$"
+_DATE_AND_DIGITS = r"^([0-9]{8})[\sT_]?([0-9]{2})([0-9]{2}(?:[0-9]{2})?(?:[.Z+-].*)?)$"
+
+
+@dataclass(frozen=True)
+class WrittenTimes:
+    times: TimeArray
+    """NaT where a cell is no time."""
+    in_utc: BoolArray
+    """The rows that had an offset."""
+    date_order: DateOrder | None = None
+
+
+def clock_ticks(texts: pl.Series) -> tuple[TimeArray, BoolArray]:
+    """Times of day as times on 1970-01-01 (NaT for what is none), and which had an offset."""
+    distinct, codes = factorize(texts)
+    parts = distinct.str.extract_groups(_CLOCK).struct.unnest()
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64).fill_null(0)
+
+    hour, half = pl.col("hour").cast(pl.Int64), pl.col("half").str.to_lowercase()
+    hour = (
+        pl.when(half.is_null() | (hour > 12)).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    )
+    fraction = pl.col("fraction").str.slice(0, 6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
+    ticks = hour * HOUR + (number("minute") * 60 + number("second")) * SECOND + fraction
+    offset = (number("zone_hour") * 60 + number("zone_minute")) * 60 * SECOND
+    offset = pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset)
+    offset += pl.col("zone").replace_strict(ZONE_HOURS, default=0, return_dtype=pl.Int64) * HOUR
+    valid = (ticks <= 24 * HOUR) & (number("minute") < 60) & (number("second") <= 60)
+    frame = parts.select(
+        ticks=pl.when(valid).then(ticks - offset).cast(pl.Datetime("us")),
+        zoned=pl.col("zone").is_not_null() | pl.col("sign").is_not_null(),
+    )
+    times = np.append(frame["ticks"].to_numpy(), np.datetime64("NaT", "us"))
+    return times[codes], np.append(frame["zoned"].to_numpy(), False)[codes]
+
+
+def split_date_and_clock(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The clock is null where a cell has only a date."""
+    probe = texts.gather_every(1 + len(texts) // 200)
+    for pattern, usual_order in (
+        (_YEAR_LAST, "${1} ${3} ${2}"),
+        (_CLOCK_FIRST, "${2} ${1}"),
+        (_DATE_AND_DIGITS, "${1} ${2}:${3}"),
+    ):
+        if probe.str.contains(pattern).any():
+            texts = texts.str.replace(pattern, usual_order)
+            probe = probe.str.replace(pattern, usual_order)
+    start = _CLOCK_START if probe.str.contains(_CLOCK_START).any() else _ANY_CLOCK_START
+    # Marking the place is several times faster than capturing both sides of it.
+    parts = texts.str.replace(start, "\n${0}").str.splitn("\n", 2).struct.unnest()
+    return parts["field_0"], parts["field_1"].str.slice(1)
+
+
+def looks_like_dates(texts: pl.Series) -> bool:
+    """Whether most of a few cells, spread over a column, begin with a date."""
+    date_texts, _ = split_date_and_clock(texts)
+    return sum(bool(dates.readings(text.strip())) for text in date_texts) > len(texts) / 2
+
+
+def read_written_times(
+    name: str, texts: pl.Series, clocks: pl.Series | None, date_order: DateOrder | None
+) -> WrittenTimes:
+    date_texts, own_clocks = split_date_and_clock(texts)
+    ticks, in_utc = clock_ticks(own_clocks.fill_null("0") if clocks is None else clocks)
+    distinct, codes = factorize(date_texts)
+    if len(distinct) > MOST_DISTINCT_DATES:
+        raise InputError(f"Column {name!r} has too many different dates. Give its time_format.")
+    spellings = [text.strip() for text in distinct]
+    found = [dates.readings(text) for text in spellings]
+    days = {
+        order: np.array([readings.get(order) for readings in (*found, {})], dtype=TIME)
+        for order in dates.ORDERS
+    }
+
+    def times(order: DateOrder) -> TimeArray:
+        return np.asarray(days[order][codes] + (ticks - np.datetime64(0, "us")))
+
+    dated = [text for text, readings in zip(spellings, found, strict=True) if readings]
+    if not dated:
+        return WrittenTimes(times("dmy"), in_utc)
+    orders = [date_order] if date_order else dates.plausible_orders(dated, days, times)
+    _check_one_order(name, orders, spellings, found, codes)
+    is_open = any(len(set(readings.values())) > 1 or 0 < len(readings) < 3 for readings in found)
+    return WrittenTimes(times(orders[0]), in_utc, orders[0] if is_open else None)
+
+
+def _check_one_order(
+    name: str,
+    orders: list[DateOrder],
+    texts: list[str],
+    found: list[dict[DateOrder, date]],
+    codes: IntArray,
+) -> None:
+    for code, (text, readings) in enumerate(zip(texts, found, strict=True)):
+        where = f"In column {name!r}, {quoted(text)}"
+        options = {readings.get(order) for order in orders}
+        if readings and None in options:
+            raise InputError(
+                f"{where} in row {np.argmax(codes == code)} is no date in the order "
+                f"{next(order for order in orders if order not in readings)}. "
+                "Check date_order, and that the file keeps to one."
+            )
+        if len(options) > 1:
+            raise InputError(
+                f"{where} may be {' or '.join(sorted(map(str, options)))}, and the other rows do "
+                f"not tell day from month. Give date_order as {' or '.join(map(repr, orders))}."
+            )
