@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tagsift.arrays import FloatArray
 from tagsift.errors import InputError
 from tagsift.models.filters import delayed
 from tagsift.survey.recommend.on_samples import stopped_samples
@@ -17,15 +18,7 @@ def training_set(samples: Samples, findings: Findings) -> Table:
 
     Each input's column holds its value one delay earlier. `split` is `development` or `test`.
     """
-    if not findings.inputs:
-        raise InputError("The survey found no input that drives the target, so no training set.")
-    stopped = stopped_samples(samples, findings)
-    columns = {}
-    for driver in findings.inputs:
-        values = samples.inputs[samples.input_names.index(driver.name)]
-        columns[driver.name] = delayed(np.where(stopped, np.nan, values), driver.delay)
-        columns[driver.name][: driver.delay] = np.nan
-    columns[samples.target_name] = usable_target(samples, findings)
+    columns = delayed_columns(samples, findings)
     kept = np.flatnonzero(np.all([~np.isnan(column) for column in columns.values()], axis=0))
 
     numbers = {name: column[kept] for name, column in columns.items()}
@@ -41,3 +34,17 @@ def training_set(samples: Samples, findings: Findings) -> Table:
         texts={unused_name("split", numbers): split},
         units={name: unit for name, unit in samples.units.items() if name in numbers},
     )
+
+
+def delayed_columns(samples: Samples, findings: Findings) -> dict[str, FloatArray]:
+    """The delayed drivers, then the target: one value for each sample, NaN where unusable."""
+    if not findings.inputs:
+        raise InputError("The survey found no input that drives the target.")
+    stopped = stopped_samples(samples, findings)
+    columns = {}
+    for driver in findings.inputs:
+        values = samples.inputs[samples.input_names.index(driver.name)]
+        columns[driver.name] = delayed(np.where(stopped, np.nan, values), driver.delay)
+        columns[driver.name][: driver.delay] = np.nan
+    columns[samples.target_name] = usable_target(samples, findings)
+    return columns
