@@ -1,4 +1,4 @@
-"""What the plots need of the record, taken as a survey ends so that its report outlives the data."""
+"""What the plots need of the record, kept with a survey so that its report outlives the data."""
 
 from typing import Literal
 
@@ -6,14 +6,15 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.models.model import Model
-from tagsift.report.thinning import extremes
 from tagsift.schema import Schema
 from tagsift.survey.candidates import CrossCorrelation
 from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples
 from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
 from tagsift.survey.verdict.usable import usable_target
+from tagsift.tables.trend import thinned
 
+TRACE_POINTS = 3_000  # a low and a high for more pixels than a plot has across
 MOST_SCATTERS = 12
 SCATTER_POINTS = 400
 SPARSE_SHARE = 0.5  # of the samples; a series with fewer values is drawn as dots
@@ -78,7 +79,7 @@ def collect(samples: Samples, state: SurveyState) -> ReportData:
 def _trace(values: FloatArray, start: int) -> Trace:
     values = values[start:]
     sparse = bool(np.count_nonzero(~np.isnan(values)) < SPARSE_SHARE * len(values))
-    kept = extremes(values)
+    kept = thinned(values, TRACE_POINTS)
     if sparse:
         kept = kept[~np.isnan(values[kept])]
     shown = np.where(np.isnan(values[kept]), np.array(None), values[kept])
@@ -87,7 +88,7 @@ def _trace(values: FloatArray, start: int) -> Trace:
 
 def _simulation(samples: Samples, state: SurveyState) -> Simulation | None:
     source: ModelSource = "recommended"
-    model = state.recommendation and state.recommendation.model
+    model = state.recommendation.model if state.recommendation else None
     for stage in state.dynamic, state.static:
         if model is None and stage and stage.candidates:
             source, model = stage.view.stage, candidate_model(stage.candidates[0], samples)

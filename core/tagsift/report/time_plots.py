@@ -6,7 +6,6 @@ import numpy as np
 
 from tagsift.report.axes import Axes, Spec, padded, shortened, titled, upright
 from tagsift.report.data import Trace
-from tagsift.report.thinning import BUCKETS
 from tagsift.survey.candidates import WindowSeries, WindowView
 from tagsift.survey.verdict.findings import Segment, SegmentLabel
 from tagsift.tables.wording import listed
@@ -17,6 +16,7 @@ MODEL_NAMES = {
     "dynamic": "Best dynamic candidate",
     "static": "Best static candidate",
 }
+MOST_SHADES = 1_500
 MAP_CELLS = 3_000
 
 
@@ -45,8 +45,8 @@ def target_plot(axes: Axes) -> Spec:
 
 def _shading(axes: Axes, segments: list[Segment]) -> Spec:
     edges = np.array([0] + [segment.stop for segment in segments])
-    if len(segments) > BUCKETS:  # too many to see: show the one that each pixel falls in
-        pixels = np.linspace(0, edges[-1], BUCKETS + 1).astype(int)
+    if len(segments) > MOST_SHADES:  # too many to see: show the one that each pixel falls in
+        pixels = np.linspace(0, edges[-1], MOST_SHADES + 1).astype(int)
         segments = [segments[index] for index in np.searchsorted(edges[1:], pixels[:-1], "right")]
         edges = pixels
     return {

@@ -13,6 +13,11 @@ addEventListener("beforeprint", () => {
   while (waiting.length) drawNext();
 });
 
+// The page shows a report in a sandbox, and so has to ask it to print itself.
+addEventListener("message", ({ source, data }) => {
+  if (source === parent && data === "print") print();
+});
+
 // One at a time, so that the verdict can be read while the rest is drawn.
 while (waiting.length) {
   await drawNext();
