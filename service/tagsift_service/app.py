@@ -22,6 +22,7 @@ from tagsift_service.security import Gate
 from tagsift_service.settings import Settings
 from tagsift_service.splits import routes as split_routes
 from tagsift_service.surveys import routes as survey_routes
+from tagsift_service.web.routes import add_page
 
 ROUTERS: list[APIRouter] = [
     health.router,
@@ -43,6 +44,7 @@ def create_app(settings: Settings, engine: Engine, bell: Bell) -> FastAPI:
     app.state.body_limits = body_limits(settings)
     app.add_middleware(RequestMiddleware, gate=Gate(settings), metrics=app.state.metrics)
     replace_default_handlers(app)
+    add_page(app)
     app.openapi()  # builds every schema now, rather than in some first request
     return app
 

@@ -1,0 +1,1 @@
+"""The page at /: static files that call the same API as any other client."""

@@ -1,0 +1,50 @@
+"""Serve the page, its files and Plotly, all from the installed packages."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from tagsift.report import inlined
+
+PAGE = Path(__file__).with_name("index.html")
+FOLDERS: list[str | tuple[str, str]] = [
+    ("tagsift_service.web", "static"),
+    ("tagsift.report", "assets"),
+    ("plotly", "package_data"),
+]
+# Browsers ask again each time, so that an upgrade never leaves old and new modules mixed.
+REVALIDATE = {"Cache-Control": "no-cache"}
+
+
+class PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(REVALIDATE)
+        return response
+
+
+def add_page(app: FastAPI) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text
+    app.add_api_route("/", get_page, include_in_schema=False)
+    app.mount("/static", PageFiles(packages=FOLDERS), name="static")
+
+
+def get_page() -> HTMLResponse:
+    # A report in the page's frame inherits this policy, so it has to admit the report's own code.
+    report = inlined.load()
+    policy = [
+        "default-src 'none'",
+        f"script-src 'self' {report.script_sources}",
+        f"style-src 'self' {report.style_sources}",
+        "img-src 'self' data: blob:",
+        "connect-src 'self'",
+        "base-uri 'none'",
+        "form-action 'none'",
+        "frame-ancestors 'self'",
+    ]
+    headers = {"Content-Security-Policy": "; ".join(policy), **REVALIDATE}
+    return HTMLResponse(PAGE.read_bytes(), headers=headers)

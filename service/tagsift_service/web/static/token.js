@@ -1,0 +1,37 @@
+// The token lives in this tab alone, and leaves it only in the Authorization header.
+
+const KEY = "tagsift-token";
+const dialog = document.querySelector("#sign-in");
+const form = dialog.querySelector("form");
+const signOut = document.querySelector("#sign-out");
+let asking = null;
+
+export const token = () => sessionStorage.getItem(KEY);
+
+// Resolves once the user has given a token. Requests that were refused together share one dialog.
+export function askForToken() {
+  asking ??= new Promise((resolve) => {
+    form.querySelector(".error").hidden = token() === null;
+    sessionStorage.removeItem(KEY);
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      sessionStorage.setItem(KEY, form.elements.token.value.trim());
+      form.reset();
+      asking = null;
+      signOut.hidden = false;
+      dialog.close();
+      resolve();
+    };
+    dialog.showModal();
+  });
+  return asking;
+}
+
+// Nothing works without the token, so Escape must not leave an empty page behind.
+dialog.onclose = () => asking && !dialog.open && dialog.showModal();
+
+signOut.hidden = token() === null;
+signOut.onclick = () => {
+  sessionStorage.removeItem(KEY);
+  location.reload();
+};
