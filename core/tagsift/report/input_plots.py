@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsift.models.describe import InputResponse
 from tagsift.models.model import pole_of
+from tagsift.models.responses import InputResponse
 from tagsift.report.axes import Axes, Spec, padded, titled, upright
 from tagsift.report.data import Scatter
 from tagsift.survey.verdict.findings import DelayEvidence, Driver

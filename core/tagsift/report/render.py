@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tagsift.models.describe import input_response
 from tagsift.models.equation import equation
+from tagsift.models.responses import input_responses
 from tagsift.report import accounts, formats, inlined, input_plots, time_plots
 from tagsift.report.axes import Axes
 from tagsift.report.data import strongest_first
@@ -19,7 +19,7 @@ def render_report(survey: Survey, source: str | None = None) -> str:
     """One self-contained HTML page. `source` names the data, such as by its file's name."""
     axes, data, result = Axes(survey), survey.report_data, survey.result
     model = data.simulation and data.simulation.model
-    responses = [input_response(model, each) for each in model.inputs] if model else []
+    responses = input_responses(model) if model else []
     return (
         _templates()
         .get_template("report.html")
