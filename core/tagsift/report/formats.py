@@ -23,7 +23,7 @@ def number(value: float | None, digits: int = 3) -> str:
 def between(low: float, high: float) -> str:
     """With enough digits to tell the two apart, also at 1,013.20 to 1,013.22."""
     size, width = max(abs(low), abs(high)), high - low
-    digits = max(3, 2 + math.ceil(math.log10(size / width))) if width > 0 else 3
+    digits = max(3, 1 + math.ceil(math.log10(size / width))) if width > 0 else 3
     return f"{number(low, min(digits, 12))} to {number(high, min(digits, 12))}"
 
 

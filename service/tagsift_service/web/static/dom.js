@@ -38,7 +38,7 @@ export function plot(caption, figure) {
   const placed = new ResizeObserver(() => {
     if (!canvas.clientWidth) return;
     placed.disconnect();
-    draw(canvas, figure);
+    draw(canvas, figure).then(() => canvas.dispatchEvent(new Event("drawn", { bubbles: true })));
   });
   placed.observe(canvas);
   return el("figure", {}, el("figcaption", {}, caption), canvas);

@@ -2,7 +2,8 @@
 
 import { plantTime, withUnit } from "./format.js";
 
-const LONGEST_NAME = 28;
+const LONGEST_NAME = 34;
+const HOLE_STEPS = 10;
 const MOST_DOTS = 3000;
 const SETS = {
   calibration: { color: "--faint", symbol: "circle" },
@@ -13,20 +14,30 @@ const CLUSTER_COLORS = ["--accent", "--second", "--good", "#8e5bb5", "#c2475a", 
 const CLUSTER_SYMBOLS = ["circle", "square", "triangle-up"];
 
 function axis(name, unit) {
-  const short = name.length > LONGEST_NAME ? `${name.slice(0, 13)}…${name.slice(-14)}` : name;
+  const short = name.length > LONGEST_NAME ? `${name.slice(0, 15)}…${name.slice(-15)}` : name;
   return { title: { text: withUnit(short, unit) } };
 }
 
 export function trendFigure({ column, unit, rows, times, values }, zone, height) {
-  const x = times?.map(plantTime) ?? rows;
+  const { x, y } = times ? brokenAtHoles(times, values) : { x: rows, y: values };
   const gaps = values.filter((value) => value === null).length;
   const look = gaps > values.length / 4
     ? { mode: "markers", marker: { color: "--accent", size: 3 } }
     : { mode: "lines", line: { color: "--accent", width: 1 } };
   const xaxis = { ...(times ? axis("Time", zone) : axis("Row")), range: [x[0], x.at(-1)] };
   return {
-    data: [{ x, y: values, hoverinfo: "x+y", ...look }],
+    data: [{ x, y, hoverinfo: "x+y", ...look }],
     layout: { height, xaxis, yaxis: axis(column, unit) },
+  };
+}
+
+// A line across a stretch without rows would show values that were never measured.
+function brokenAtHoles(times, values) {
+  const steps = times.map((time, i) => Date.parse(time) - Date.parse(times[i - 1] ?? time));
+  const longest = HOLE_STEPS * steps.toSorted((a, b) => a - b)[Math.floor(0.9 * steps.length)];
+  return {
+    x: times.map(plantTime).flatMap((time, i) => (steps[i] > longest ? [time, time] : [time])),
+    y: values.flatMap((value, i) => (steps[i] > longest ? [null, value] : [value])),
   };
 }
 

@@ -25,6 +25,13 @@ export function digitsFor(low, high) {
 export const fixed = (value, places) =>
   value === null ? ABSENT : written(value, { minimumFractionDigits: places, maximumFractionDigits: places });
 
+// Writes a column's values with the same decimals: those that give `usual` so many digits.
+export function alike(usual, digits) {
+  const magnitude = Math.floor(Math.log10(usual));
+  const isPlain = magnitude > -5 && magnitude < 9;
+  return (value) => (isPlain ? fixed(value, Math.max(0, digits - 1 - magnitude)) : number(value, digits));
+}
+
 export const count = (value) => written(value);
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => (share > 0 && share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`);

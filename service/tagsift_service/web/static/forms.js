@@ -1,7 +1,6 @@
 // Form fields. Each is named as in the API, and one that is left empty is not sent.
 
-import { button, el, fill } from "./dom.js";
-import { count } from "./format.js";
+import { el, fill } from "./dom.js";
 
 export function field(label, control) {
   // The service's messages name fields as the API does.
@@ -37,59 +36,20 @@ export function isValid(form) {
   return form.reportValidity();
 }
 
+export const isNamedIn = (error, control) => error.message.split(/\W+/).includes(control.name);
+
 // Marks the fields that a refusal names, and passes the refusal on.
 export async function marking(form, answer) {
-  const controls = [...form.elements].filter(({ name }) => name.includes("_") || form.matches(".reading"));
+  const controls = [...form.querySelectorAll("details [name]")];
   for (const control of controls) control.ariaInvalid = null;
   try {
     return await answer;
   } catch (error) {
-    const words = new Set(error.message.match(/\w+/g));
-    for (const control of controls.filter(({ name }) => words.has(name))) {
+    // A name without an underscore may be an ordinary word of the message.
+    for (const control of controls.filter((each) => each.name.includes("_") && isNamedIn(error, each))) {
       control.ariaInvalid = "true";
-      const section = control.closest("details");
-      if (section) section.open = true;
+      control.closest("details").open = true;
     }
     throw error;
   }
-}
-
-// A list of tags to tick, all ticked at first. The target is never among them.
-export function tagPicker(names) {
-  const rows = names.map((name) => {
-    const box = el("input", { type: "checkbox", checked: true });
-    return { name, box, label: el("label", {}, box, name) };
-  });
-  const tally = el("span", { className: "hint" });
-  const filter = el("input", { type: "search", placeholder: "Find a tag", ariaLabel: "Find an input" });
-  let target = null;
-  const having = (checked) => rows.filter((row) => row.name !== target && row.box.checked === checked).map((row) => row.name);
-
-  function refresh() {
-    const wanted = filter.value.toLowerCase();
-    for (const { name, label } of rows) label.hidden = name === target || !name.toLowerCase().includes(wanted);
-    tally.textContent = `${count(having(true).length)} of ${count(names.length - names.includes(target))}`;
-  }
-  const tickShown = (checked) => () => {
-    for (const { box, label } of rows) if (!label.hidden) box.checked = checked;
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  };
-  const element = el("fieldset", { className: "picker", onchange: refresh, oninput: refresh },
-    el("legend", {}, "Inputs ", tally),
-    el("div", { className: "row" },
-      filter,
-      button("All", tickShown(true), { className: "link" }),
-      button("None", tickShown(false), { className: "link" })),
-    el("div", { className: "choices" }, rows.map((row) => row.label)));
-  filter.onkeydown = (event) => void (event.key === "Enter" && event.preventDefault());
-  refresh();
-  return {
-    element,
-    ticked: () => having(true),
-    unticked: () => having(false),
-    setTarget(name) {
-      target = name;
-      refresh();
-    },
-  };
 }

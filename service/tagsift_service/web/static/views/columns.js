@@ -18,6 +18,7 @@ export async function trendPlot(dataset, column, height, signal) {
 export function columnsTab(dataset) {
   const trends = el("div", { className: "trends" });
   const shown = new Map();
+  zoomTogether(trends);
 
   function toggle(name) {
     if (shown.has(name)) {
@@ -51,6 +52,20 @@ export function columnsTab(dataset) {
         trends)));
 }
 
+function zoomTogether(trends) {
+  let range = null;
+  function follow(canvas) {
+    if (range && String(canvas.layout.xaxis.range) !== String(range)) Plotly.relayout(canvas, { "xaxis.range": [...range] });
+  }
+  trends.addEventListener("drawn", ({ target: canvas }) => {
+    follow(canvas);
+    canvas.on("plotly_relayout", () => {
+      range = [...canvas.layout.xaxis.range];
+      trends.querySelectorAll(".js-plotly-plot").forEach(follow);
+    });
+  });
+}
+
 function profileTable(dataset, wanted, nameCell) {
   const matches = dataset.columns.filter(({ name }) => name.toLowerCase().includes(wanted));
   if (matches.length === 0) return hint("No column has that in its name.");
@@ -58,7 +73,7 @@ function profileTable(dataset, wanted, nameCell) {
   const statistic = (key) => (column) => number(column[key], digitsFor(column.min, column.max));
   const columns = [
     ["Name", nameCell, "tag"],
-    ["Unit", (column) => column.unit],
+    ...(dataset.tags.some(({ unit }) => unit) ? [["Unit", (column) => column.unit]] : []),
     ["Lowest", statistic("min"), "number"],
     ["Mean", statistic("mean"), "number"],
     ["Highest", statistic("max"), "number"],

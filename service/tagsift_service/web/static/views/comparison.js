@@ -2,18 +2,18 @@
 
 import { el, hint, notes, outlet, plot, table } from "../dom.js";
 import { predictedFigure } from "../figures.js";
-import { counted, fixed, number } from "../format.js";
+import { alike, counted, fixed, number } from "../format.js";
 
 export const METHODS = {
   k_rank: "k-rank",
   y_rank: "y-rank",
   kennard_stone: "Kennard-Stone",
   spxy: "SPXY",
-  duplex: "Duplex",
+  duplex: "duplex",
   twinning: "twinning",
-  random: "random draw",
-  time: "latest rows",
-  blocks: "blocks of time",
+  random: "random",
+  time: "time",
+  blocks: "blocks",
 };
 
 export function comparison(answer, used, units) {
@@ -21,6 +21,7 @@ export function comparison(answer, used, units) {
   const unit = units.get(target);
   const ranked = methods.toSorted((a, b) => a.outside_rmse - b.outside_rmse);
   const first = ranked.find(({ method }) => method === used) ?? ranked[0];
+  const error = alike(cv_rmse, 4);
   const picture = outlet();
   const pick = ({ method, predictions }) => picture.run("", async () =>
     plot(`Predicted against real: test rows of ${METHODS[method]}`, predictedFigure(predictions, target, unit)));
@@ -39,14 +40,14 @@ export function comparison(answer, used, units) {
       el("div", {},
         table([
           ["Method", nameCell, "nowrap"],
-          ["Outside RMSE", (each) => number(each.outside_rmse), "number"],
-          ["Test RMSE", (each) => number(each.rmse), "number"],
-          ["Cross-val. RMSE", (each) => number(each.cv_rmse), "number"],
+          ["Outside RMSE", (each) => error(each.outside_rmse), "number"],
+          ["Test RMSE", (each) => error(each.rmse), "number"],
+          ["CV RMSE", (each) => error(each.cv_rmse), "number"],
           ["MAPE (%)", (each) => fixed(each.mape, 1), "number"],
           ["R²", (each) => fixed(each.r2, 3), "number"],
           ["Misses by 15%", (each) => ({ true: "yes", false: "no" })[each.disposable] ?? "–", "number"],
         ], ranked),
-        hint(`A method can look good by making itself an easy test. Outside RMSE is the fair measure: the error on ${counted(repeats, "holdout")} that no method could choose.`)),
+        hint(`A method can look good by making itself an easy test. Outside RMSE is the fair measure: the error on ${counted(repeats, "holdout")} that no method could choose. CV is cross-validation within the calibration rows.`)),
       picture.element),
     notes(answer.notes),
   ];

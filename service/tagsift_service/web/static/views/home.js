@@ -3,6 +3,7 @@
 import { call, request } from "../api.js";
 import { button, el, fill, hint, outlet, table } from "../dom.js";
 import { count, localTime } from "../format.js";
+import { chosenTargets } from "../tags.js";
 import { readingForm, upload } from "./reading.js";
 import { statusBadge } from "./survey.js";
 
@@ -21,13 +22,14 @@ function dropZone() {
     if (!file) return;
     fill(remedy);
     status.run(`Reading ${file.name}…`, () => upload(file).catch((error) => {
-      fill(remedy, readingForm("Say how to read it", { file }, status));
+      fill(remedy, readingForm({ file, refusal: error }, status));
       throw new Error(`${file.name} was not read. ${error.message}`);
     }));
     chooser.value = "";
   }
   const loadExample = () => status.run("Generating the example…", async () => {
     const dataset = await call("datasets/example", { method: "POST" });
+    chosenTargets.set(dataset.id, "wood_loss");
     location.hash = `#/datasets/${dataset.id}`;
   });
 

@@ -3,11 +3,11 @@
 import { call, request } from "../api.js";
 import { button, el, hint, notes, outlet } from "../dom.js";
 import { sentence } from "../format.js";
-import { field, input, isValid, marking, numeric, select, values } from "../forms.js";
+import { field, input, isNamedIn, isValid, marking, more, numeric, select, values } from "../forms.js";
 
 const SEPARATORS = { ",": "comma", ";": "semicolon", tab: "tab", space: "spaces", "|": "vertical bar" };
 const DECIMALS = { point: "point (1.5)", comma: "comma (1,5)" };
-const DATE_ORDERS = { dmy: "day first", mdy: "month first", ymd: "year first" };
+const DATE_ORDERS = { dmy: "day first (dmy)", mdy: "month first (mdy)", ymd: "year first (ymd)" };
 const SHAPES = { wide: "a column for each tag", long: "a row for each tag and time", pairs: "a time and a value column for each tag" };
 const CONTAINERS = { text: "Text", workbook: "Workbook", parquet: "Parquet", json: "JSON" };
 const ENCODINGS = { "utf-8": "UTF-8", "utf-16": "UTF-16", "windows-1252": "Windows-1252" };
@@ -20,7 +20,8 @@ export async function upload(file, options = {}, replaces = null) {
   const body = new FormData();
   body.append("file", file);
   for (const [name, value] of Object.entries(options)) {
-    for (const item of LISTS.has(name) ? value.split(";") : [value]) body.append(name, LISTS.has(name) ? item.trim() : item);
+    const items = LISTS.has(name) ? value.split(";").map((item) => item.trim()) : [value];
+    for (const item of items) body.append(name, item);
   }
   const dataset = await call("datasets", { body });
   // If the misread copy cannot go, it merely stays in the list.
@@ -42,7 +43,7 @@ export function readingSection(dataset) {
   return el("section", { className: "read" },
     el("p", {}, el("strong", {}, "How it was read: "), account(reading)),
     notes(dataset.notes),
-    readingForm("Correct how it was read", { ...known, reading }, status),
+    el("details", {}, el("summary", {}, "Correct how it was read"), readingForm({ ...known, reading }, status)),
     status.element);
 }
 
@@ -60,16 +61,20 @@ function account(reading) {
   ]);
 }
 
-export function readingForm(summary, { file, options = {}, replaces, reading }, status) {
+export function readingForm({ file, options = {}, replaces, reading = {}, refusal }, status) {
   const chooser = el("input", { type: "file", required: true });
   const send = () => isValid(form) && status.run("Reading the file again…", () =>
     marking(form, upload(file ?? chooser.files[0], values(form), replaces)));
+  const fields = readingFields(reading);
+  // After a refusal, only the fields that it names are in view.
+  const first = fields.filter(({ control }) => !refusal || isNamedIn(refusal, control));
   const form = el("form", { className: "reading" },
     hint("Whatever you leave on automatic is worked out from the file. Lines count from 1."),
-    el("div", { className: "fields" }, !file && field("The same file", chooser), readingFields(reading ?? {})),
+    el("div", { className: "fields" }, !file && field("The same file", chooser), first),
+    refusal && more("All reading options", fields.filter((each) => !first.includes(each))),
     button("Read again", send, { type: "submit", className: "primary" }));
   for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
-  return el("details", { open: !reading }, el("summary", {}, summary), form);
+  return form;
 }
 
 function readingFields(reading) {

@@ -3,35 +3,36 @@
 import { call, download, fileName } from "../api.js";
 import { button, el, hint, notes, outlet, plot, table } from "../dom.js";
 import { clustersFigure, scanFigure, setsFigure } from "../figures.js";
-import { count, counted, digitsFor, fixed, number, sentence, withUnit } from "../format.js";
-import { field, isValid, marking, more, numeric, select, tagPicker, values } from "../forms.js";
+import { alike, count, counted, digitsFor, fixed, withUnit } from "../format.js";
+import { field, isValid, marking, more, numeric, select, values } from "../forms.js";
+import { columnChoices, tagPicker, targetSelect } from "../tags.js";
 import { comparison, METHODS } from "./comparison.js";
-import { targetChoices } from "./survey_form.js";
 
 const PLOT_POINTS = 2000;
 const SCALINGS = [["", "z-scores"], ["none", "none"], ["pca", "principal components"]];
 
 export function splitTab(dataset) {
-  const target = select("target", targetChoices(dataset, "Choose a tag"), { required: true });
+  const target = targetSelect(dataset);
   const inputs = tagPicker(dataset.tags.map(({ name }) => name));
   const results = outlet();
-  const groups = dataset.columns.filter(({ kind }) => kind !== "time").map(({ name }) => [name, name]);
 
   const start = () => isValid(form) && results.run("Splitting…", async (signal) => {
     if (inputs.ticked().length === 0) throw new Error("Tick at least one input.");
-    const { test_fraction, validation_fraction, degree, ...options } = values(form);
+    const { test_fraction, validation_fraction, force_extremes, degree, ...options } = values(form);
     const asked = {
       ...options,
       dataset_id: dataset.id,
       inputs: inputs.unticked().length > 0 ? inputs.ticked().filter((name) => name !== options.group) : null,
       test_fraction: test_fraction / 100,
       validation_fraction: validation_fraction / 100,
+      force_extremes: Boolean(force_extremes),
     };
     const split = await marking(form, call("splits", { json: { ...asked, plot_points: PLOT_POINTS }, signal }));
     return outcome(dataset, asked, degree, split);
   });
 
   target.onchange = () => inputs.setTarget(target.value);
+  target.onchange();
   const form = el("form", {},
     field("Target", target),
     inputs.element,
@@ -41,8 +42,9 @@ export function splitTab(dataset) {
       field("Validation (%)", numeric("validation_fraction", { max: 98, value: 0, required: true }))),
     more("More options",
       field("Clusters", numeric("clusters", { min: 2 })),
-      field("Keep together by", select("group", [["", "nothing"], ...groups])),
+      field("Keep together by", select("group", columnChoices(dataset, "nothing"))),
       field("Scaling", select("scaling", SCALINGS)),
+      field("Extremes of the inputs", select("force_extremes", [["", "in any set"], ["true", "in calibration"]])),
       field("Seed", numeric("seed", { placeholder: "0" })),
       field("Degree of the model", numeric("degree", { min: 1, max: 10, placeholder: "1" }))),
     button("Split", start, { type: "submit", className: "primary" }));
@@ -58,7 +60,7 @@ function outcome(dataset, asked, degree, split) {
   const save = () => saving.run("", () => download("splits/table", name, { json: asked }));
 
   clusters.run("Clustering…", async (signal) => {
-    const { test_fraction, validation_fraction, group, ...options } = rules;
+    const { test_fraction, validation_fraction, force_extremes, group, ...options } = rules;
     const json = { ...options, inputs: split.inputs, plot_points: PLOT_POINTS };
     const own = split.clustering && { ...split.clustering, points: split.points };
     return clusterPlots(own ?? await call("clusterings", { json, signal }), units);
@@ -68,14 +70,10 @@ function outcome(dataset, asked, degree, split) {
 
   return [
     el("div", { className: "row spread" },
-      el("h2", {}, `Split by ${METHODS[split.method]}`),
+      el("h2", {}, `Split: ${METHODS[split.method]}`),
       button("Download the table with its split column", save)),
     saving.element,
     setsTable(split, units),
-    hint(sentence([
-      `${counted(split.extrapolated.length, "held-out row")} beyond the calibration range of an input`,
-      `${counted(split.excluded.length, "row")} excluded`,
-    ])),
     notes(split.notes),
     el("div", { className: "thirds" }, split.points && plot("The sets", setsFigure(split.points, units)), clusters.element),
     el("section", {}, el("h2", {}, "Comparison of methods"), compared.element),
@@ -84,7 +82,8 @@ function outcome(dataset, asked, degree, split) {
 
 function setsTable({ sets, target }, units) {
   const { minimum, maximum } = sets[0].target;
-  const statistic = (key) => (set) => number(set.target?.[key] ?? null, digitsFor(minimum, maximum));
+  const written = alike(Math.max(-minimum, maximum), digitsFor(minimum, maximum));
+  const statistic = (key) => (set) => written(set.target?.[key] ?? null);
   return table([
     ["Set", (set) => set.name],
     ["Rows", (set) => count(set.row_count), "number"],
@@ -92,7 +91,7 @@ function setsTable({ sets, target }, units) {
     ["Median", statistic("median"), "number"],
     ["Mean", statistic("mean"), "number"],
     ["Highest", statistic("maximum"), "number"],
-    ["Standard deviation", (set) => number(set.target?.std ?? null, 3), "number"],
+    ["Standard deviation", statistic("std"), "number"],
   ], sets);
 }
 

@@ -2,27 +2,23 @@
 
 import { call } from "../api.js";
 import { button, el, hint, notes, outlet } from "../dom.js";
-import { counted, duration, roughly, withUnit } from "../format.js";
-import { field, input, isValid, marking, more, numeric, select, setChoices, tagPicker, values } from "../forms.js";
+import { counted, duration, roughly } from "../format.js";
+import { field, input, isValid, marking, more, numeric, select, setChoices, values } from "../forms.js";
+import { columnChoices, tagPicker, targetChoices, targetSelect } from "../tags.js";
 import { trendPlot } from "./columns.js";
 import { keepDataset } from "./reading.js";
 
 const OPERATORS = [["lt", "is below"], ["gt", "is above"], ["eq", "is"], ["ne", "is not"]];
 const KINDS = [["", "automatic"], ["sensor", "sensor"], ["lab", "lab value"]];
 
-export const targetChoices = (dataset, none) => [
-  ["", none],
-  ...dataset.columns.filter(({ kind }) => kind === "number").map(({ name, unit }) => [name, withUnit(name, unit)]),
-];
-
 export async function surveyTab(dataset, signal) {
   const { items } = await call("datasets?page_size=30", { signal });
   const others = items.filter((other) => other.id !== dataset.id && other.time_column && dataset.time_column);
   const source = select("target_dataset_id", [["", "this dataset"], ...others.map(({ id, name }) => [id, name])]);
   const targetData = () => others.find(({ id }) => id === source.value) ?? dataset;
-  const target = select("target", targetChoices(dataset, "Choose a tag"), { required: true });
+  const target = targetSelect(dataset);
   const inputs = tagPicker(dataset.tags.map(({ name }) => name));
-  const [trend, estimate] = [outlet(), outlet("estimate")];
+  const [trend, estimate] = [outlet("target-trend"), outlet("estimate")];
   const asked = () => ({ json: surveyRequest(dataset, values(form), inputs.unticked()) });
 
   function showTarget() {
@@ -41,16 +37,21 @@ export async function surveyTab(dataset, signal) {
 
   target.onchange = showTarget;
   source.onchange = () => {
-    setChoices(target, targetChoices(targetData(), "Choose a tag"));
+    setChoices(target, targetChoices(targetData()));
     showTarget();
   };
-  const form = el("form", { onchange: showEstimate },
-    field("Target", target),
-    inputs.element,
-    more("More options", others.length > 0 && labFields(source), optionFields(dataset)),
-    button("Run the survey", start, { type: "submit", className: "primary" }));
+  const form = el("form", { className: "sidebar", onchange: showEstimate },
+    el("div", {},
+      field("Target", target),
+      inputs.element,
+      more("More options", others.length > 0 && labFields(source), optionFields(dataset))),
+    el("div", { className: "beside" },
+      trend.element,
+      estimate.element,
+      button("Run the survey", start, { type: "submit", className: "primary" })));
   showTarget();
-  return el("div", { className: "sidebar" }, form, el("div", { className: "beside" }, trend.element, estimate.element));
+  showEstimate();
+  return form;
 }
 
 const labFields = (source) => [
@@ -59,7 +60,6 @@ const labFields = (source) => [
 ];
 
 function optionFields(dataset) {
-  const columns = dataset.columns.filter(({ kind }) => kind !== "time").map(({ name }) => [name, name]);
   return [
     field("Target is a", select("target_kind", KINDS)),
     field("Test part (%)", numeric("test_fraction", { max: 95, value: 50, required: true })),
@@ -70,9 +70,10 @@ function optionFields(dataset) {
       field("To", input("stop_time", { type: "datetime-local" })),
       field("Average to a step (s)", numeric("sample_seconds", { step: "any", placeholder: "no" })),
     ],
-    field("Leave out rows where", select("column", [["", "(keep all)"], ...columns])),
-    field("Comparison", select("operator", OPERATORS)),
-    field("Value", input("limit", { placeholder: "" })),
+    el("div", { className: "condition" },
+      field("Leave out rows where", select("column", columnChoices(dataset, "(keep all)"))),
+      select("operator", OPERATORS, { ariaLabel: "Comparison" }),
+      input("limit", { placeholder: "value", ariaLabel: "Value" })),
   ];
 }
 
