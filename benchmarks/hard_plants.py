@@ -37,8 +37,9 @@ def closed_loop(seed):
     for t in range(ROWS):
         state = pole * state + (1 - pole) * valve[t - delay]
         output[t] = state + load[t]
-        integral += 0.25 / (delay + 4) * (set_point[t] - output[t])
-        valve[t] = 0.4 * (set_point[t] - output[t]) + integral
+        error = set_point[t] - output[t - seed % 2]  # every other controller is a sample late
+        integral += 0.25 / (delay + 4) * error
+        valve[t] = 0.4 * error + integral
     moves[:, 0] = valve
     return _plant(moves, output, {0: delay, 1: 6}, {0: 1.0, 1: 0.8})
 

@@ -24,3 +24,10 @@ def thinned(values: FloatArray, most: int = 4_000) -> FloatArray:
         present = values[~np.isnan(values)]
         return present[:: max(1, len(present) // most)]
     return some
+
+
+def likeness(first: FloatArray, second: FloatArray) -> float:
+    """Pearson's correlation, or 0 where either is constant."""
+    first, second = first - first.mean(), second - second.mean()
+    sizes = float(np.linalg.norm(first) * np.linalg.norm(second))
+    return float(first @ second) / sizes if sizes else 0.0

@@ -3,17 +3,20 @@
 import numpy as np
 
 from tagsift.survey.samples import Samples
+from tagsift.survey.verdict import chance
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.estimates import gain_margins
 from tagsift.survey.verdict.explanation import Explanation
-from tagsift.survey.verdict.fit import Fit, empty_fit
+from tagsift.survey.verdict.fit import Fit, Response, empty_fit
+from tagsift.survey.verdict.loops import is_mirror
 from tagsift.survey.verdict.record import WholeRecord
 from tagsift.survey.verdict.roles import Role
-from tagsift.survey.verdict.scan import FOLLOWER_SCORE, Scanner
+from tagsift.survey.verdict.scan import FOLLOWER_SCORE, Lead, Scanner
 from tagsift.survey.verdict.selection import MOST_DRIVERS
 from tagsift.survey.verdict.wording import listed
 
 FEWEST_TO_CHECK = 40
+EXACT = 1e-4
 CHANGED_GAIN = 0.5  # of the gain in the development samples
 
 
@@ -45,18 +48,34 @@ def doubts(development: Development, explanation: Explanation, record: WholeReco
     samples, fit = development.samples, explanation.fit
     target, notes = samples.target_name, []
     drivers = [response.input for response in fit.responses]
-    for response, lead in zip(fit.responses, Scanner(fit.problem).leads(fit, drivers), strict=True):
+    for position, lead in enumerate(Scanner(fit.problem).leads(fit, drivers)):
+        response = fit.responses[position]
         name = samples.input_names[response.input]
-        if response.input in explanation.looped or abs(lead.later_score) > FOLLOWER_SCORE:
+        if response.input in explanation.looped or is_mirror(fit, position) or _answers(fit, lead):
             notes.append(
                 f"{name} also moves in answer to {target}, as in a feedback loop, so its gain and "
                 "delay are doubtful. A step test with the loop in manual would settle them."
+            )
+        if fit.problem.signals[response.input].curved:
+            notes.append(
+                f"{target} turns near the middle of the range of {name}, as at an optimum. The "
+                "gain is the mean slope, and says little about either side."
             )
         if response.delay == fit.problem.max_delay > 0:
             notes.append(f"The delay of {name} is the longest that was tried; raise max_delay.")
     if len(drivers) >= MOST_DRIVERS:
         notes.append(f"The search stopped at {MOST_DRIVERS} inputs; weaker ones may matter too.")
     return notes + _breakdown(samples, fit, record)
+
+
+def _answers(fit: Fit, lead: Lead) -> bool:
+    """Whether a driver also moves after the part of the target that no driver explains."""
+    index = lead.response.input
+    if abs(lead.later_score) < FOLLOWER_SCORE or fit.left < EXACT * fit.having([]).left:
+        return False
+    # A move just after the target may only be the tail of a response that is not quite right.
+    later = Response(index, -max(lead.later_by, 2), (0.0,))
+    return chance.margin(fit, later, len(fit.responses)) > 1
 
 
 def _breakdown(samples: Samples, fit: Fit, record: WholeRecord) -> list[str]:

@@ -1,11 +1,12 @@
 """Whether an input explains more than the luckiest of all the inputs and delays tried would.
 
-It must pass four tests:
+Its match is measured in three kinds of deviation, as each is fooled by something else:
 
-- its match must not rest on one event;
-- the blocks of the record must agree on it;
-- it must stand out from its own matches at far circular shifts, which show what slow swings give;
-- it must beat the best of those, which catches whatever recurs, such as shifts and batches.
+- of the single products, so that the match cannot rest on one event;
+- of what blocks of the record leave, so that they must agree on it;
+- of the input's own matches at far circular shifts, which show what slow swings give by luck.
+
+It must also beat the best of those shifts, which catches whatever recurs, such as days and batches.
 """
 
 from dataclasses import replace
@@ -20,34 +21,53 @@ from tagsift.survey.verdict.cycles import remove_lines, repeats_itself
 from tagsift.survey.verdict.fit import Fit, Response
 
 FALSE_ALARMS = 0.01  # the chance, over a whole search, that an unrelated input is taken
-ABOVE_LUCKIEST = 1.1
-BLOCKS = 20
-AGREEMENT = 0.8
 TRIES_PER_LAG = 3
+BLOCKS = 20
 FAR = 10  # shifts count as far beyond this fraction of the record
+# Of the needed score: the least for each kind of deviation, and for their geometric mean.
+LEAST = (0.75, 0.9, 0.75)
+LEAST_TOGETHER = 1.05
+ABOVE_LUCKIEST = 1.2
+EXACT_SCORE = 30.0
+EXACT_SHARE = 0.05
+CYCLE_DOUBT = 1.5  # a cycle that varies in strength is never removed whole
 
 
-def beats_chance(rest: Fit, response: Response, input_count: int) -> bool:
+def margin(rest: Fit, response: Response, input_count: int) -> float:
+    """The evidence for adding `response` to `rest`, over what is needed: above 1 beats chance."""
     problem, fit = rest.problem, rest.having([*rest.responses, response])
+    added = rest.surprises - fit.surprises
+    products = added * rest.surprises
+    match = float(products.sum())
+    deviations = np.linalg.norm(products), np.linalg.norm(block_sums(added * fit.surprises))
+    scores = [match / (float(deviation) + 1e-300) for deviation in deviations]
+    # In a test of a few steps, any step matches another. But not all of them at once, exactly.
+    is_exact = (
+        min(
+            scores[1] / EXACT_SCORE,
+            EXACT_SHARE * rest.residual.var() / (fit.residual.var() + 1e-300),
+        )
+        > 1
+    )
+
+    def against(shifted: NDArray[np.float32], unshifted: float) -> float:
+        far = shifted[len(shifted) // FAR : -(len(shifted) // FAR)].astype(np.float64)
+        needed = _needed_score(response, far, input_count, problem.max_delay)
+        shares = np.maximum([*scores, unshifted / _rms(far)], 0) / needed
+        luckiest = 1e-300 + (0 if is_exact else ABOVE_LUCKIEST * np.abs(far).max())
+        together = np.cbrt(shares.prod()) / LEAST_TOGETHER
+        return float(min(*(shares / LEAST), together, unshifted / luckiest))
+
     effect = shifts.input_spectrum(_added_effect(rest, fit), problem)
     spectrum = shifts.surprise_spectrum(rest) * effect
-    kept = remove_lines(spectrum)
-    matches = shifts.matches(spectrum, problem)
-    far = _far(matches)
-    needed = _needed_score(response, far, input_count, problem.max_delay)
-
-    added = rest.surprises - fit.surprises
-    products, disagreements = added * rest.surprises, block_sums(added * fit.surprises)
-    doubt = max(np.linalg.norm(products), AGREEMENT * np.linalg.norm(disagreements))
-    if products.sum() <= needed * doubt:
-        return False
-    if matches[0] > _luck(far, needed):
-        return True
-    # Every shift by a period of a programmed signal fits as well, so ask only what luck is left.
-    if kept < 0.5 and repeats_itself(problem.signals[response.input].values):
-        left = shifts.matches(shifts.surprise_spectrum(fit) * effect, problem)
-        return bool(products.sum() > _luck(_far(left), needed))
-    return False
+    plain = against(shifts.matches(spectrum, problem), match)
+    if plain > 1 or remove_lines(spectrum) > 0.5:
+        return plain
+    if repeats_itself(problem.signals[response.input].values):
+        # Every shift by a period fits as well, so ask only what luck is left after the fit.
+        return against(shifts.matches(shifts.surprise_spectrum(fit) * effect, problem), match)
+    without_cycles = shifts.matches(spectrum, problem)
+    return max(plain, against(without_cycles, float(without_cycles[0]) / CYCLE_DOUBT))
 
 
 def block_sums(values: FloatArray) -> FloatArray:
@@ -57,8 +77,8 @@ def block_sums(values: FloatArray) -> FloatArray:
 def is_proven(rest: Fit, response: Response, input_count: int) -> bool:
     """For an input already fitted. Its own slow effect would pass for luck unless the drift is
     fitted again without it."""
-    return beats_chance(rest, response, input_count) or beats_chance(
-        rest.settled(), response, input_count
+    return (
+        margin(rest, response, input_count) > 1 or margin(rest.settled(), response, input_count) > 1
     )
 
 
@@ -73,18 +93,14 @@ def _added_effect(rest: Fit, fit: Fit) -> FloatArray:
     return effect
 
 
-def _far(matches: NDArray[np.float32]) -> FloatArray:
-    return matches[len(matches) // FAR : -(len(matches) // FAR)].astype(np.float64)
-
-
-def _luck(far: FloatArray, needed: float) -> float:
-    return float(max(needed * np.sqrt(far @ far / len(far)), ABOVE_LUCKIEST * np.abs(far).max()))
+def _rms(values: FloatArray) -> float:
+    return float(np.sqrt(values @ values / len(values))) + 1e-300
 
 
 def _needed_score(response: Response, far: FloatArray, input_count: int, max_delay: int) -> float:
     """Bonferroni's bound, with the false alarms shared out in favour of short delays."""
     # By Rice's formula, the smoother the matches, the less each further delay is a fresh try.
-    roughness = float(np.linalg.norm(np.diff(far)) / (np.linalg.norm(far) + 1e-300))
-    delays = (1 + response.delay * min(1.0, 1.7 * roughness)) * np.log(3 + max_delay)
+    roughness = _rms(np.diff(far)) / _rms(far)
+    delays = (1 + abs(response.delay) * min(1.0, 1.7 * roughness)) * np.log(3 + max_delay)
     tries = input_count * delays * TRIES_PER_LAG ** len(response.lags)
     return -NormalDist().inv_cdf(FALSE_ALARMS / tries / 2)

@@ -36,6 +36,9 @@ def conclude(
     if unproven:
         forced_names = listed([names[index] for index in unproven])
         notes.append(f"Forced in, with no effect that beats chance: {forced_names}.")
+    if related and explanation.near_misses:
+        maybe = listed([names[index] for index in explanation.near_misses])
+        notes.append(f"Not proven, but may matter too; a longer record would tell: {maybe}.")
     evidence = [estimates.delay_evidence(fit, position) for position in range(len(drivers))]
     allowed = [response.input for response in fit.responses]
     allowed += [index for index in roles if roles[index] == "input" and index not in allowed]
@@ -94,8 +97,11 @@ def _why_unrelated(development: Development, explanation: Explanation) -> tuple[
             "too_little_data",
             f"nothing shows in its {count} healthy values, too few to rule a relation out",
         )
-    tags = (development.samples.inputs[index, problem.at] for index in inputs)
-    if not any(np.count_nonzero(np.abs(np.diff(tag)) > 0) >= FEWEST_MOVES for tag in tags):
+    if explanation.near_misses:
+        tags = listed([development.samples.input_names[index] for index in explanation.near_misses])
+        return "too_little_data", f"{tags} may matter, but {count:,} healthy values cannot prove it"
+    values = (development.samples.inputs[index, problem.at] for index in inputs)
+    if not any(np.count_nonzero(np.abs(np.diff(tag)) > 0) >= FEWEST_MOVES for tag in values):
         if inputs or "follower" not in explanation.roles.values():
             return "too_little_data", "no usable input moves often enough while it is measured"
     longest = duration(problem.max_delay, development.samples.grid.sample_seconds)
@@ -110,8 +116,8 @@ def _drivers(development: Development, explanation: Explanation) -> list[Driver]
     step = development.samples.grid.sample_seconds
     margins, shares, drivers = estimates.gain_margins(fit), fit.shares(), []
     for position, response in enumerate(fit.responses):
-        to_units = development.scale / fit.problem.signals[response.input].scale
-        gain, margin = fit.gain(position) * to_units, margins[position] * to_units
+        to_units = development.scale * fit.problem.signals[response.input].slope
+        gain, margin = fit.gain(position) * to_units, margins[position] * abs(to_units)
         time_constant = estimates.time_constant(fit, position)
         driver = Driver(
             name=names[response.input],

@@ -9,7 +9,7 @@ from tagsift.jit import kernel
 
 BAND = 32
 LINE = 6.0  # times the usual size of the frequencies nearby
-REPEATS = 0.93
+REPEATS = 0.98
 
 
 @kernel
@@ -42,4 +42,5 @@ def repeats_itself(values: FloatArray) -> bool:
     shifts = np.arange(count // 2 + 1)
     alike = fft.irfft(np.abs(fft.rfft(values, size)) ** 2, size)[shifts] / (count - shifts)
     has_left = np.minimum.accumulate(alike) < 0
-    return bool(np.any(alike[has_left] > REPEATS * alike[0]))
+    # Measured against the next sample, so that the sensor's own noise does not count.
+    return bool(np.any(alike[has_left] > REPEATS * max(alike[1], 0.8 * alike[0])))

@@ -42,9 +42,7 @@ def with_central_delays(fit: Fit, looped: set[int]) -> Fit:
             if not _starts_late(rest, profile.at(central).response):
                 break
             central += 1
-        responses = list(fit.responses)
-        responses[position] = profile.at(central).response
-        fit = fit.having(responses)
+        fit = fit.changing(position, profile.at(central).response)
     return fit
 
 

@@ -1,20 +1,24 @@
 """From first impressions of every input to the ones that drive the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagsift.arrays import likeness
+from tagsift.survey.verdict import chance
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.estimates import with_central_delays
-from tagsift.survey.verdict.fit import Fit
+from tagsift.survey.verdict.fit import Fit, Response, empty_fit
 from tagsift.survey.verdict.roles import Role
 from tagsift.survey.verdict.scan import Scanner
 from tagsift.survey.verdict.selection import Search
-from tagsift.survey.verdict.stand_ins import ALIKE, likeness, stand_ins
+from tagsift.survey.verdict.stand_ins import ALIKE, stand_ins
 from tagsift.survey.verdict.triage import Impression
 
 SHORTLIST = 24
 LATE_ENTRY_SCORE = 3.5
+MOST_CURVED = 50
+CURVED_DOUBT = 30  # so that this second search adds few false alarms
 ECHO = 0.7
 MOST_STAND_INS = 8
 
@@ -27,6 +31,7 @@ class Explanation:
     """Of every input, most promising first."""
     looped: set[int]
     stand_ins: list[list[int]]
+    near_misses: list[int]
 
 
 def explain(
@@ -57,16 +62,27 @@ def explain(
         if len(search.fit.responses) == before:
             break
 
-    fit = with_central_delays(search.fit, search.looped)
+    chosen = search.fit if search.fit.responses else _curved(development, inputs)
+    fit = with_central_delays(chosen, search.looped)
     fit = fit.having([fit.responses[n] for n in np.argsort(-fit.shares(), kind="stable")])
     drivers = [response.input for response in fit.responses]
     for index in {*suspects, *search.followers}:
-        follows = index not in drivers and _still_follows(development, fit, index)
+        follows = index not in drivers and _still_follows(development, fit, index, len(roles))
         roles[index] = "follower" if follows else "input"
     others = [index for index in having("input") if index not in drivers]
     alike = [development.load(_most_alike(development, index, others)) for index in drivers]
     found = [stand_ins(fit, position, tags) for position, tags in enumerate(alike)]
-    return Explanation(fit, roles, search.looped & set(drivers), found)
+    return Explanation(fit, roles, search.looped & set(drivers), found, sorted(search.near_misses))
+
+
+def _curved(development: Development, inputs: list[int]) -> Fit:
+    """With no straight relation, look for a target that rises on both sides of an input."""
+    problem, tried = development.problem, development.load(inputs[:MOST_CURVED])
+    squares = replace(problem, signals={i: problem.signals[i].squared() for i in tried})
+    search = Search(squares, CURVED_DOUBT * len(inputs), [])
+    search.consider(tried)
+    problem.signals.update({r.input: squares.signals[r.input] for r in search.fit.responses})
+    return Fit(problem, search.fit.responses, search.fit.whitener)
 
 
 def _late_entries(development: Development, fit: Fit, waiting: list[int]) -> list[int]:
@@ -80,19 +96,16 @@ def _late_entries(development: Development, fit: Fit, waiting: list[int]) -> lis
     return [index for index in best if scores[index] > LATE_ENTRY_SCORE]
 
 
-def _still_follows(development: Development, fit: Fit, index: int) -> bool:
+def _still_follows(development: Development, fit: Fit, index: int, input_count: int) -> bool:
     """A true follower repeats what the drivers leave unexplained, or the target as a whole."""
+    development.load([index])
     problem = development.problem
-    lead = Scanner(problem).leads(fit, development.load([index]))[0]
-    values = problem.signals.pop(index).values
-    if lead.follows:
-        return True
-    at = problem.at[:: 1 + len(problem.at) // 2_000]
-    target = development.health.target[at]
-    return any(
-        abs(likeness(values[np.minimum(at + later_by, problem.length - 1)], target)) > ECHO
-        for later_by in np.geomspace(1, 1 + problem.max_delay, 12).astype(int)
-    )
+    for rest in fit, empty_fit(problem):
+        lead = Scanner(problem).leads(rest, [index])[0]
+        later = Response(index, -lead.later_by, (0.0,))
+        if lead.follows and chance.margin(rest, later, input_count) > 1:
+            return rest is fit or abs(likeness(problem.columns(later)[0], problem.target)) > ECHO
+    return False
 
 
 def _most_alike(development: Development, index: int, others: list[int]) -> list[int]:

@@ -84,6 +84,11 @@ class Fit:
         spare = np.count_nonzero(self.whitener.weight) - 2 * len(self.gains)
         return max(self.left / max(int(spare), 1), 1e-12)
 
+    @property
+    def residual(self) -> FloatArray:
+        """Drift and noise: the target less every response."""
+        return self.problem.target - self.gains @ self.columns
+
     def effect(self, position: int) -> FloatArray:
         """One response's part of the target, at each measurement."""
         return self.gains[self.owners == position] @ self.columns[self.owners == position]
@@ -96,22 +101,21 @@ class Fit:
         variances = np.array([self.effect(n).var() for n in range(len(self.responses))])
         return variances / (variances.sum() + 1e-300)
 
-    def beyond(self, column: FloatArray) -> FloatArray:
-        """The surprises of a column that the fitted ones do not share."""
-        whitened = self.whitener.apply(column)
-        return whitened - (self.basis @ whitened) @ self.basis
-
     def having(self, responses: list[Response]) -> "Fit":
         return Fit(self.problem, responses, self.whitener)
+
+    def changing(self, position: int, response: Response) -> "Fit":
+        return self.having([*self.responses[:position], response, *self.responses[position + 1 :]])
 
     def without(self, position: int) -> "Fit":
         return self.having(self.responses[:position] + self.responses[position + 1 :])
 
     def settled(self) -> "Fit":
         """With the drift and the weights fitted to what these responses leave."""
-        residual = self.problem.target - self.gains @ self.columns
         trusted = self.problem.trusted(self.responses)
-        return Fit(self.problem, self.responses, fit_whitener(residual, self.problem.at, trusted))
+        return Fit(
+            self.problem, self.responses, fit_whitener(self.residual, self.problem.at, trusted)
+        )
 
 
 def empty_fit(problem: Problem) -> Fit:

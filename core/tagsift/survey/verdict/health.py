@@ -73,6 +73,15 @@ class Examiner:
         moving = fresh[at][~faults.stuck(fresh[at], self._shortest_stuck)]
         self._habits = faults.Habits.of(moving) if len(moving) >= FEWEST_TO_JUDGE else None
 
+    @property
+    def resolution(self) -> float | None:
+        """The least move that a coarse or noiseless target shows. None for one that never rests."""
+        habits = self._habits
+        if habits is None:
+            return None
+        rests = self._shortest_stuck > 2 * faults.STUCK_HOLDS or habits.noise < 1e-3 * habits.spread
+        return max(2 * habits.noise, 0.01 * habits.spread) if rests else None
+
     def development(self) -> Health:
         return self._examine(self._development, self._stopped)
 
@@ -101,9 +110,7 @@ class Examiner:
     def _faults(self, values: FloatArray, at: IntArray) -> NDArray[np.int8]:
         found = np.zeros(len(values), np.int8)
         stuck = faults.stuck(values, self._shortest_stuck)
-        for start, stop in true_runs(stuck):
-            if not self._inputs_rest(int(at[start]), int(at[stop - 1])):
-                found[start:stop] = State.STUCK
+        found[stuck] = State.STUCK
         moving = np.flatnonzero(~stuck)
         if self._habits is None or len(moving) < FEWEST_TO_JUDGE:
             return found
@@ -117,11 +124,3 @@ class Examiner:
                 if not echoes_an_input(self._samples.inputs, self._samples.target, around):
                     found[moving[start:stop]] = state
         return found
-
-    def _inputs_rest(self, start: int, stop: int) -> bool:
-        """Whether the inputs stand still here, as they often do. All at once is a frozen logger."""
-        inputs = self._samples.inputs
-        if np.any(inputs[:, start] != inputs[:, stop]):
-            return False
-        usual = np.linspace(1, self._samples.development - 1, 200).astype(np.intp)
-        return bool(np.mean(inputs[:, usual] == inputs[:, usual - 1]) > 0.5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsift.arrays import FloatArray
+from tagsift.arrays import FloatArray, true_runs
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.fit import Fit, Problem
 from tagsift.survey.verdict.health import State
@@ -36,6 +36,15 @@ def whole_record(development: Development, fit: Fit | None) -> WholeRecord:
     for position, response in enumerate(fit.responses):
         signal = make_signal(samples.inputs[response.input], stopped, samples.development)
         assert signal is not None
-        test.signals[response.input] = signal
+        curved = fit.problem.signals[response.input].curved
+        test.signals[response.input] = signal.squared() if curved else signal
         effects.append(fit.gains[fit.owners == position] @ np.array(everywhere.columns(response)))
+    if (resolution := development.examiner.resolution) is not None:
+        # A coarse sensor that rests while its inputs rest is not stuck.
+        expected = development.scale * np.sum(effects, axis=0)
+        for part in np.split(np.arange(len(states)), [samples.development]):
+            for start, stop in true_runs(states[part] == State.STUCK):
+                run = part[start:stop]
+                if np.ptp(expected[run]) < 2 * resolution:
+                    states[run] = State.HEALTHY
     return WholeRecord(states, test, np.array(effects))

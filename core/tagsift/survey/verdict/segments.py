@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+from scipy.ndimage import uniform_filter1d
 
 from tagsift.arrays import BoolArray, FloatArray, true_runs
 from tagsift.survey.samples import Samples
@@ -11,7 +11,7 @@ from tagsift.survey.verdict.fit import Response
 from tagsift.survey.verdict.health import State
 from tagsift.survey.verdict.record import WholeRecord
 
-QUIET_MOVE = 0.1  # of the usual deviation
+QUIET_MOVE = 0.03  # of the usual variance within a window
 SHORTEST_QUIET = 100
 QUIET = len(State)
 
@@ -56,20 +56,16 @@ def _quiet(
     """Healthy stretches, far longer than any response takes, in which no effect moves much."""
     healthy = codes == State.HEALTHY
     quiet = np.zeros(len(codes), bool)
-    if not healthy[:development].any():
-        return quiet
     slowest = max((r.delay + np.mean(r.lags) for r in responses), default=0)
     window = max(SHORTEST_QUIET, int(5 * slowest)) | 1
-    limit = QUIET_MOVE**2 * effects[:, :development][:, healthy[:development]].var(axis=1).sum()
+    movement = np.full(len(codes), np.inf)
     for part in slice(0, development), slice(development, len(codes)):
         for start, stop in true_runs(healthy[part]) + part.start:
             if stop - start >= window:
-                quiet[start:stop] = _stays_within(effects[:, start:stop], limit, window)
+                stretch = effects[:, start:stop]
+                means, squares = (uniform_filter1d(v, window) for v in (stretch, stretch**2))
+                movement[start:stop] = (squares - means**2).sum(axis=0)
+    usual = movement[:development][np.isfinite(movement[:development])]
+    for start, stop in true_runs(movement <= QUIET_MOVE * usual.sum() / max(len(usual), 1)):
+        quiet[start:stop] = stop - start >= window // 2
     return quiet
-
-
-def _stays_within(effects: FloatArray, limit: float, window: int) -> BoolArray:
-    variances = uniform_filter1d(effects**2, window) - uniform_filter1d(effects, window) ** 2
-    centred_on_calm = variances.sum(axis=0) <= limit
-    centred_on_calm[: window // 2] = centred_on_calm[len(centred_on_calm) - window // 2 :] = False
-    return np.asarray(maximum_filter1d(centred_on_calm, window))

@@ -1,23 +1,22 @@
 """Choose the driving inputs: add, retune and drop until nothing changes."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
-from tagsift.survey.verdict import chance
-from tagsift.survey.verdict.fit import Fit, Problem, Response, empty_fit
-from tagsift.survey.verdict.loops import looped_response
+from tagsift.survey.verdict import chance, loops
+from tagsift.survey.verdict.fit import Problem, Response, empty_fit
 from tagsift.survey.verdict.scan import Scanner
+from tagsift.survey.verdict.shapes import best_shape
 from tagsift.survey.verdict.stand_ins import are_twins
-from tagsift.survey.verdict.tuning import Profile, tune
+from tagsift.survey.verdict.tuning import tune
 
 MOST_DRIVERS = 12
-LEADS_TRIED = 3
+LEADS_TRIED = 4
 WEAKEST_LEAD = 2.5
 SMALLEST_SHARE = 0.005
-SECOND_LAG_EVIDENCE = 25.0  # the fall in chi-squared that a second lag must bring
-SECOND_LAG_SHARE = 0.005  # and the share of what the input explains
+SHORT_RECORD = 1_000  # measurements
+NEAR_MISS = 0.85  # of the evidence needed
 
 
 class Search:
@@ -25,148 +24,138 @@ class Search:
 
     def __init__(self, problem: Problem, tried_count: int, forced: Iterable[int]) -> None:
         self.fit = empty_fit(problem)
-        self.scanner = Scanner(problem)
         self.followers: set[int] = set()
         self.looped: set[int] = set()
+        self.near_misses: set[int] = set()
+        """Inputs that might well matter, but that the record is too short to prove."""
+        self._scanner = Scanner(problem)
         self._tried_count = tried_count
         self._forced = set(forced)
         self._free: set[int] = set()
-        self._appealed: set[int] = set()
+        self._acquitted: set[int] = set()
         for index in sorted(self._forced):
-            self._add(tune(self.fit, self.scanner.leads(self.fit, [index])[0].response).response)
+            self._add(tune(self.fit, self._scanner.leads(self.fit, [index])[0].response).response)
 
     def consider(self, inputs: Iterable[int], suspects: Iterable[int] = ()) -> None:
         """Search on with more inputs. Suspects seem to follow the target."""
         self._free |= set(inputs) - self._forced
         self.followers |= set(suspects) - self._forced
         self._converge()
-        while self._acquit_a_follower() or self._unmask_a_driver():
+        while self._unmask_a_driver() or self._acquit_a_follower():
             self._converge()
 
     def _converge(self) -> None:
+        while self._add_best():
+            pass
         for _ in range(4):
-            while len(self.fit.responses) < MOST_DRIVERS and self._add_best():
-                pass
-            self._retune(thorough=True)
+            self._reshape()
             self._prune()
-            if len(self.fit.responses) >= MOST_DRIVERS or not self._add_best():
+            if not self._add_best():
                 return
+            while self._add_best():
+                pass
         self._prune()
 
     def _add_best(self) -> bool:
-        leads = self.scanner.leads(self.fit, sorted(self._free))
+        if len(self.fit.responses) >= MOST_DRIVERS:
+            return False
+        leads = self._scanner.leads(self.fit, sorted(self._free))
         leads.sort(key=lambda lead: -abs(lead.score))
-        tuned = [
-            tune(self.fit, lead.response)
-            for lead in leads[:LEADS_TRIED]
-            if abs(lead.score) > max(WEAKEST_LEAD, 0.7 * abs(leads[0].score))
-        ]
-        for found in sorted(tuned, key=lambda found: -found.explained):
-            if self._beats_chance(self.fit, found.response):
-                share = self.fit.having([*self.fit.responses, found.response]).shares()[-1]
-                self._free.remove(found.response.input)
-                if share >= SMALLEST_SHARE / 2:
-                    self._add(found.response)
-                return True
+        leads = [lead for lead in leads[:LEADS_TRIED] if abs(lead.score) > WEAKEST_LEAD]
+        close = [lead for lead in leads if abs(lead.score) > 0.7 * abs(leads[0].score)]
+        self.near_misses = set()
+        for group in close, leads[len(close) :]:
+            tuned = [tune(self.fit, lead.response) for lead in group]
+            for found in sorted(tuned, key=lambda found: -found.explained):
+                margin = chance.margin(self.fit, found.response, self._tried_count)
+                if margin > 1:
+                    self._free.remove(found.response.input)
+                    shares = self.fit.having([*self.fit.responses, found.response]).shares()
+                    if shares[-1] >= SMALLEST_SHARE / 2:
+                        self._add(found.response)
+                    return True
+                if margin > NEAR_MISS and len(self.fit.problem.at) < SHORT_RECORD:
+                    self.near_misses.add(found.response.input)
         return False
 
     def _add(self, response: Response) -> None:
         self.fit = self.fit.having([*self.fit.responses, response]).settled()
-        self._retune(thorough=False)
+        self._retune()
 
-    def _beats_chance(self, rest: Fit, response: Response) -> bool:
-        return chance.beats_chance(rest, response, self._tried_count)
-
-    def _retune(self, thorough: bool) -> None:
+    def _retune(self) -> None:
         for position, response in enumerate(self.fit.responses):
-            rest, responses = self.fit.without(position), list(self.fit.responses)
             earliest = int(response.input in self.looped)
-            if thorough:
-                responses[position] = self._best_shape(rest, response, earliest)
-            else:
-                responses[position] = tune(rest, response, earliest).response
-            self.fit = self.fit.having(responses)
-        if thorough:
-            self.fit = self.fit.settled()
+            tuned = tune(self.fit.without(position), response, earliest)
+            self.fit = self.fit.changing(position, tuned.response)
 
-    def _best_shape(self, rest: Fit, response: Response, earliest: int) -> Response:
-        """Look at all delays again, and give a second lag only where one is plainly too few."""
-        single = tune(rest, replace(response, lags=response.lags[-1:]), earliest)
-        if not earliest:
-            start = self.scanner.leads(rest, [response.input])[0].response
-            if abs(start.delay - single.response.delay) > 1 + single.response.lags[0] / 2:
-                single = max(single, tune(rest, start), key=lambda found: found.explained)
-        pair = Profile.of_pairs(rest, single.response).climb(single.response.delay, 1, earliest)
-        extra = pair.explained - single.explained
-        if extra < SECOND_LAG_EVIDENCE / 2 * self.fit.variance:
-            return single.response
-        pair = tune(rest, pair.response, earliest)
-        extra = pair.explained - single.explained
-        enough = max(SECOND_LAG_EVIDENCE * self.fit.variance, SECOND_LAG_SHARE * single.explained)
-        return pair.response if extra > enough else single.response
+    def _reshape(self) -> None:
+        for position, response in enumerate(self.fit.responses):
+            shape = best_shape(self.fit, position, self._scanner, response.input in self.looped)
+            self.fit = self.fit.changing(position, shape)
+        self.fit = self.fit.settled()
 
     def _prune(self) -> None:
         """Drop the weakest input that is needless now, until each has earned its place."""
         while True:
-            weakest_first = [int(position) for position in np.argsort(self.fit.shares())]
+            weakest_first = np.argsort(self.fit.shares()).tolist()
             position = next((n for n in weakest_first if self._is_needless(n)), None)
             if position is None:
                 return
             self.fit = self.fit.without(position).settled()
-            self._retune(thorough=False)
+            self._retune()
 
     def _is_needless(self, position: int) -> bool:
         response = self.fit.responses[position]
-        if response.input in self._forced:
+        if response.input in self._forced | self.looped:
             return False
-        others = [n for n in range(len(self.fit.responses)) if n != position]
-        if self.fit.shares()[position] < SMALLEST_SHARE:
-            return True
-        if any(are_twins(self.fit, position, other) for other in others):
-            return True
-        if response.input in self.looped:
-            return False
-        return not chance.is_proven(self.fit.without(position), response, self._tried_count)
+        others = (n for n in range(len(self.fit.responses)) if n != position)
+        return bool(
+            self.fit.shares()[position] < SMALLEST_SHARE
+            or any(are_twins(self.fit, position, other) for other in others)
+            or not chance.is_proven(self.fit.without(position), response, self._tried_count)
+        )
 
     def _acquit_a_follower(self) -> bool:
         """A suspect is an input after all if it leads the rest, or acts back through a loop."""
-        for lead in self.scanner.leads(self.fit, sorted(self.followers - self.looped)):
-            index = lead.response.input
+        for lead in self._scanner.leads(self.fit, sorted(self.followers - self._acquitted)):
+            index, response = lead.response.input, None
             if abs(lead.score) > max(WEAKEST_LEAD, abs(lead.later_score)):
                 response = tune(self.fit, lead.response).response
-                if self._beats_chance(self.fit, response) and self._first_appeal(index):
-                    self._add(response)
-                    return True
-            elif self._enters_as_loop(self.fit, index, lead.later_score):
-                return True
+                if chance.margin(self.fit, response, self._tried_count) <= 1:
+                    continue
+            elif response := loops.acting_back(self.fit, lead, self._tried_count):
+                self.looped.add(index)
+            else:
+                continue
+            self._acquitted.add(index)
+            self.followers.remove(index)
+            self._add(response)
+            return True
         return False
 
     def _unmask_a_driver(self) -> bool:
-        """An input that fits better after the target, the others held, does not drive it."""
+        """An input may fit only because it answers the target: as a controller, or a follower."""
         for position, response in enumerate(self.fit.responses):
-            if response.input in self._forced | self.looped:
+            if response.input in self.looped:
                 continue
-            rest = self.fit.without(position)
-            lead = self.scanner.leads(rest, [response.input])[0]
-            if lead.follows and lead.later_score * lead.score > 0:
-                self.followers.add(response.input)
-                self.fit = rest.settled()
-                return True
+            if loops.is_mirror(self.fit, position):
+                if behind := loops.behind_mirror(self.fit, position, self._tried_count):
+                    self.looped.add(response.input)
+                    self._start_over_with(behind)
+                    return True
+            elif response.input not in self._forced:
+                rest = self.fit.without(position)
+                lead = self._scanner.leads(rest, [response.input])[0]
+                if lead.follows and lead.later_score * lead.score > 0:
+                    self.followers.add(response.input)
+                    self.fit = rest.settled()
+                    return True
         return False
 
-    def _first_appeal(self, index: int) -> bool:
-        if index in self._appealed:
-            return False
-        self._appealed.add(index)
-        self.followers.discard(index)
-        return True
-
-    def _enters_as_loop(self, rest: Fit, index: int, later_score: float) -> bool:
-        found = looped_response(rest, self.scanner, index, later_score)
-        if found is None or not self._beats_chance(*found):
-            return False
-        self.followers.discard(index)
-        self.looped.add(index)
-        self.fit = rest
-        self._add(found[1])
-        return True
+    def _start_over_with(self, response: Response) -> None:
+        """The other inputs were chosen beside a wrong response, so they compete again."""
+        settled = self._forced | self.looped
+        others = [other for other in self.fit.responses if other.input != response.input]
+        self._free |= {other.input for other in others} - settled
+        self.fit = empty_fit(self.fit.problem).having([r for r in others if r.input in settled])
+        self._add(response)

@@ -1,6 +1,6 @@
 """An input made ready for filtering: centred, scaled, and held over whatever is no measurement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,8 +18,19 @@ class Signal:
     stale: BoolArray
     """Where `values` is held: gaps, stops, spikes and frozen stretches."""
     frozen: BoolArray
-    centre: float
+    mean: float
+    """Of the values in the development samples, before any squaring."""
     scale: float
+    curved: bool = False
+    """Whether `values` are squared, for a target that turns at the middle of the input's range."""
+
+    def squared(self) -> "Signal":
+        return replace(self, values=self.values**2, curved=True)
+
+    @property
+    def slope(self) -> float:
+        """The mean change of `values` for one unit of the tag."""
+        return (2 * self.mean if self.curved else 1.0) / self.scale
 
 
 def make_signal(raw: FloatArray, stopped: BoolArray, development: int) -> Signal | None:
@@ -42,7 +53,7 @@ def make_signal(raw: FloatArray, stopped: BoolArray, development: int) -> Signal
         _mark_frozen(values, (usual[0] - centre) / scale, (usual[-1] - centre) / scale, frozen)
     stale = frozen.copy()
     _hold_over_faults(values, stale)
-    return Signal(values, stale, frozen, centre, scale)
+    return Signal(values, stale, frozen, float(values[:development].mean()), scale)
 
 
 @kernel

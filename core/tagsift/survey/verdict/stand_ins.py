@@ -1,22 +1,17 @@
 """Tags that carry the same information as a driving input."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-import numpy as np
-
-from tagsift.arrays import FloatArray
+from tagsift.arrays import likeness
 from tagsift.survey.verdict.fit import Fit
 from tagsift.survey.verdict.scan import Scanner
 from tagsift.survey.verdict.tuning import tune
 
 ALIKE = 0.9
 TWIN = 0.95
-KEPT_SHARE = 0.8  # of what the input explains
-
-
-def likeness(first: FloatArray, second: FloatArray) -> float:
-    first, second = first - first.mean(), second - second.mean()
-    return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-300))
+SLIGHT_LOSS = 0.03  # of what the input explains
+BEARABLE_LOSS = 0.2  # if the error does not double
 
 
 def are_twins(fit: Fit, position: int, other: int) -> bool:
@@ -37,9 +32,11 @@ def can_replace(fit: Fit, position: int, index: int) -> bool:
     )
     own = fit.responses[position]
     lead = Scanner(fit.problem).leads(rest, [index])[0].response
-    starts = lead, type(own)(index, own.delay, own.lags)
+    starts = lead, replace(own, input=index)
     explained = max(tune(rest, start).explained for start in starts)
-    return explained > KEPT_SHARE * (rest.left - fit.left)
+    lost = rest.left - explained - fit.left
+    own_part = rest.left - fit.left
+    return lost < SLIGHT_LOSS * own_part or lost < min(BEARABLE_LOSS * own_part, fit.left)
 
 
 def stand_ins(fit: Fit, position: int, others: Iterable[int]) -> list[int]:
@@ -48,7 +45,7 @@ def stand_ins(fit: Fit, position: int, others: Iterable[int]) -> list[int]:
     for index in others:
         other = fit.problem.signals[index]
         both = ~(own.stale | other.stale)
-        if both.any() and abs(likeness(own.values[both], other.values[both])) > ALIKE:
-            if can_replace(fit, position, index):
-                found.append(index)
+        alike = both.any() and abs(likeness(own.values[both], other.values[both])) > ALIKE
+        if alike and can_replace(fit, position, index):
+            found.append(index)
     return found

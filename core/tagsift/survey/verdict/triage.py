@@ -41,7 +41,8 @@ def triage(development: Development, inputs: Iterable[int]) -> Triage:
         lead = scanner.leads(fit, [index])[0]
         del problem.signals[index]
         role: Role = "follower" if lead.follows else "input"
-        if is_copy(tag[problem.at[checked]], target):
+        ahead = max(1, round(lead.response.delay + lead.response.lags[0]))
+        if is_copy(tag, target, problem.at[checked], ahead):
             role = "copy"
         elif development.kind == "lab" and is_same_sample(tag, sampled_at):
             role = "lab_result"
