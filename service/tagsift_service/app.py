@@ -10,9 +10,9 @@ from sqlalchemy import Engine
 
 from tagsift_service import health, openapi
 from tagsift_service.bodies import body_limits
+from tagsift_service.datasets import routes as dataset_routes
 from tagsift_service.jobs.bell import Bell
 from tagsift_service.jobs.gauges import JobGauges
-from tagsift_service.datasets import routes as datasets
 from tagsift_service.metrics import Metrics
 from tagsift_service.middleware import RequestMiddleware
 from tagsift_service.models import routes as model_routes
@@ -26,7 +26,7 @@ from tagsift_service.web.routes import add_page
 
 ROUTERS: list[APIRouter] = [
     health.router,
-    datasets.router,
+    dataset_routes.router,
     split_routes.router,
     survey_routes.router,
     model_routes.router,

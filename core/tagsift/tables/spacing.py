@@ -54,12 +54,14 @@ def _refined(ticks: IntArray, gaps: IntArray, rough: int) -> int:
     """The roundest step near `rough` that the times do not drift away from."""
     short = gaps[gaps < 3.5 * rough]
     mean = float(short.sum() / np.rint(short / rough).sum())
-    rounded = [round(mean / unit) * unit for unit in UNITS]
+    rounded = [min(ROUND_STEPS, key=lambda step: abs(step - mean))]
+    rounded += [round(mean / unit) * unit for unit in UNITS]
     steps = [step for step in rounded if abs(step - mean) < 0.03 * mean] + [round(mean)]
     locks = [abs(_mean_phase(ticks, step)) for step in steps]
     if max(locks) > 0.4:
         return next(s for s, lock in zip(steps, locks, strict=True) if lock >= 0.9 * max(locks))
-    return steps[0]  # a logger that waits a step after each scan keeps only a nominal beat
+    # A logger that waits a step after each scan keeps only a nominal beat.
+    return steps[0]
 
 
 def _mean_phase(ticks: IntArray, step: int) -> complex:

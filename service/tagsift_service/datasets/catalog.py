@@ -49,7 +49,7 @@ def page(engine: sa.Engine, paging: Paging) -> DatasetPage:
     return DatasetPage(items=[_dataset(row) for row in rows], next_page_token=token)
 
 
-def _dataset(row: sa.Row[Any]) -> Dataset:
+def _dataset(row: sa.Row[*tuple[Any, ...]]) -> Dataset:
     return Dataset(id=row.id, created_at=row.created_at, **json.loads(row.description))
 
 

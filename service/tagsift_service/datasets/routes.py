@@ -52,8 +52,8 @@ def upload_dataset(
         notes = reading.report.notes
         return catalog.add(engine, reading.table, name, key_values, notes, reading.report)
 
-    content = [upload.model_dump_json(exclude={"file"}), upload.file.file]
-    return _created(engine, response, key, content, create)
+    options = upload.model_dump_json(exclude={"file"})
+    return _created(engine, response, key, [options, upload.file.file], create)
 
 
 @router.post("/datasets/joins", status_code=CREATED, dependencies=[HEAVY])

@@ -40,7 +40,7 @@ class Assembled:
 def assemble(
     raw: RawTable, groups: list[Group], options: ReadOptions, limits: ReadLimits
 ) -> Assembled:
-    time_name = groups[0].time and (groups[0].time.heading.name or "time")
+    time_name = None if groups[0].time is None else groups[0].time.heading.name or "time"
     _name_uniquely(groups, time_name)
     names = [cells.name for group in groups for cells in group.columns]
     for option in ("text_columns", "number_columns"):
@@ -168,7 +168,8 @@ def _notes(readings: list[ColumnReading], options: ReadOptions) -> Iterator[str]
             kinds = list(dict.fromkeys(kind for r in found for kind in getattr(r, counts)))
             total = counted(sum(sum(getattr(r, counts).values()) for r in found), "cell")
             hint = " Set keep_codes to keep them." if counts == "missing_codes" else ""
-            yield f"Read {listed(kinds)} as missing: {total} in {listed([r.name for r in found])}.{hint}"
+            names = [reading.name for reading in found]
+            yield f"Read {listed(kinds)} as missing: {total} in {listed(names)}.{hint}"
     if bad := sum(reading.bad_quality for reading in readings):
         yield f"Read {counted(bad, 'value')} of bad quality as missing."
     if names := [reading.name for reading in readings if reading.censored]:

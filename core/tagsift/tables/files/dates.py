@@ -82,9 +82,6 @@ def plausible_orders(
     # A two-digit year comes first only by custom of ISO, so only with hyphens between numbers.
     if len(orders) > 1 and not re.fullmatch(r"\d\d-\d\d-\d\d", texts[0]):
         orders = [order for order in orders if order != "ymd"]
-    elif len(orders) > 1 and "ymd" in orders and len(texts) > 1:
-        spans = {order: np.ptp(days[order][~np.isnat(days[order])]) for order in orders}
-        orders = [o for o in orders if spans[o] <= 12 * min(spans.values()) or o != "ymd"]
     return orders
 
 

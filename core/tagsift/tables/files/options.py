@@ -46,7 +46,7 @@ class ReadOptions(Schema):
     ignore_times: bool = False
     """Read times as text, and take the rows as evenly spaced."""
     time_format: str | None = Field(None, max_length=100)
-    """A pattern such as `%d.%m.%Y %H:%M`, or `excel`, `epoch_s`, `epoch_ms`, `epoch_us`, `epoch_ns`."""
+    """A pattern such as `%d.%m.%Y %H:%M`, or `excel`, or `epoch_s` (or `_ms`, `_us`, `_ns`)."""
     date_order: DateOrder | None = None
     time_zone: str | None = None
     """The zone of times without an offset, such as `Europe/Berlin`."""
@@ -82,10 +82,11 @@ class ReadLimits(Schema):
 
 def check_growth(rows: int, columns: int, most_cells: int, remedy: str = "") -> None:
     """Refuse a large table that would be almost empty, as a small file can describe one."""
-    if rows * columns > max(SMALL_TABLE_CELLS, most_cells):
+    limit = max(SMALL_TABLE_CELLS, most_cells)
+    if rows * columns > limit:
         raise LimitError(
             f"The data would grow into {rows:,} rows by {columns:,} columns that are almost all "
-            f"empty, over the limit of {max(SMALL_TABLE_CELLS, most_cells):,} cells for it. {remedy}"
+            f"empty, over the limit of {limit:,} cells for it. {remedy}".rstrip()
         )
 
 

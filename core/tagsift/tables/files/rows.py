@@ -31,7 +31,9 @@ def find_data_rows(raw: RawTable, times: list[TimeColumn], options: ReadOptions)
         timed |= ~np.isnat(column.times)
     if timed.all() and not options.footer_rows:
         return _checked(raw, timed, 0, [])
-    cell_counts = sum((column.filled() for column in columns), np.zeros(len(timed), np.int64))
+    cell_counts = np.zeros(len(timed), np.int64)
+    for cells in columns:
+        cell_counts += cells.filled()
     filled = np.flatnonzero(cell_counts)
     footer = _footer_length(columns, filled, timed if times else None, options)
     if footer >= len(filled):
@@ -85,21 +87,22 @@ def _footer_length(
     last = filled[::-1][:LONGEST_FOOTER].tolist()
     if timed is not None:
         return next((count for count, row in enumerate(last) if timed[row]), 0)
-    usual = kind_of(columns[0].text_at(filled[len(filled) // 3])) if len(filled) else Kind.EMPTY
-    for count, row in enumerate(last):
-        cells = _cells(columns, row)
-        first = next(filter(None, cells))
-        has_number = any(kind_of(cell) is Kind.NUMBER for cell in cells)
-        is_prose = (
-            kind_of(first) is Kind.WORD or first.startswith(("#", "--", "**")) and len(first) > 8
-        )
-        is_labelled = usual is Kind.NUMBER and (
-            cells[0].endswith(":") or (is_prose and not all(cells))
-        )
-        is_summary = SUMMARY.match(first.rstrip(":")) and cells.index(first) == 0
-        if not (is_summary or (is_prose and (not has_number or (is_labelled and cells[0])))):
-            return count
-    return 0
+    if not last:
+        return 0
+    opens_with_number = kind_of(columns[0].text_at(filled[len(filled) // 3])) is Kind.NUMBER
+    ends_data = (not _is_footer(_cells(columns, row), opens_with_number) for row in last)
+    return next((count for count, is_data in enumerate(ends_data) if is_data), 0)
+
+
+def _is_footer(cells: list[str], data_opens_with_number: bool) -> bool:
+    """Without times to go by: a summary, a labelled figure, or words alone."""
+    kinds = [kind_of(cell) for cell in cells]
+    if SUMMARY.match(cells[0].rstrip(":")):
+        return True
+    if Kind.NUMBER not in kinds:
+        return Kind.WORD in kinds and Kind.STATUS not in kinds[1:]
+    is_label = kinds[0] is Kind.WORD and (cells[0].endswith(":") or not all(cells))
+    return data_opens_with_number and is_label
 
 
 def _remarks(columns: list[Cells], cell_counts: IntArray, has_times: bool) -> BoolArray:

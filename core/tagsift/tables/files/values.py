@@ -66,10 +66,10 @@ class Content:
             return True
         if is_state.any():
             both = {0, 1} <= {*self._states[is_state], *self._numbers}
-            return both and words < 0.05 * self.counts[is_state].sum()
+            return bool(both and words < 0.05 * self.counts[is_state].sum())
         if len(self._plain) + self.counts[self.is_numeral].sum() >= words:
             return True
-        return (
+        return bool(
             np.count_nonzero(unknown) <= MOST_STATUS_WORDS
             and len(np.unique(self._numbers)) >= FEWEST_MEASUREMENTS
         )

@@ -39,8 +39,8 @@ TIME_NAME = re.compile(
     r"(?i)time|date|stamp|zeit|datum|fecha|hora|heure|epoch|unix|utc|^(?:t|ts|dt|data|day)$"
 )
 TAG_NAME = _any_of(
-    r"""_?(?:tag|var|variable|point|pi\s?point|item|sensor|signal|channel|parameter|metric|field
-    attribute|node|messstelle)[\s_.]?(?:name|id|path|index)? name key""".replace("\n    ", "|")
+    r"_?(?:tag|var|variable|point|pi\s?point|item|sensor|signal|channel|parameter|metric|field"
+    r"|attribute|node|messstelle)[\s_.]?(?:name|id|path|index)? name key"
 )
 VALUE_NAME = _any_of(
     r"_?(?:var|tag|raw|float)?[\s_]?val(?:ue)? (?:mess)?wert valeur valor reading result"
@@ -92,9 +92,13 @@ _NUMBER = re.compile(
 _DATE = (
     r"(?:[^\W\d]{2,10}\.?,? )?"
     r"(?:0{1,4}[-/.年] ?00?[-/.月] ?0{1,4}日?\.?|0{8}"
-    r"|0{1,4}[-/. ]{0,2}[^\W\d]{3,10}[-/., ]{0,2}0{1,4}|[^\W\d]{3,10}[-/. ]{1,2}00?[a-z]{0,2}[-/, ]{1,2}0{2,4})"
+    r"|0{1,4}[-/. ]{0,2}[^\W\d]{3,10}[-/., ]{0,2}0{1,4}"
+    r"|[^\W\d]{3,10}[-/. ]{1,2}00?[a-z]{0,2}[-/, ]{1,2}0{2,4})"
 )
-_CLOCK = r"(?:00?[:.h]00(?:[:.]00(?:[.,:]0+)?)?|0{4,6}|00?)\s?(?:[AaPp]\.?[Mm]\.?)?\s?(?:[A-Z]{1,4})?(?:\s?[-+]00(?::?00)?)?"
+_CLOCK = (
+    r"(?:00?[:.h]00(?:[:.]00(?:[.,:]0+)?)?|0{4,6}|00?)"
+    r"\s?(?:[AaPp]\.?[Mm]\.?)?\s?(?:[A-Z]{1,4})?(?:\s?[-+]00(?::?00)?)?"
+)
 _TIME = re.compile(
     rf"{_DATE}(?:(?:[T_:-]|,?\s+){_CLOCK})?|(?=00?[:.]00){_CLOCK}(?:\s{_DATE})?"
     rf"|\w{{3}} \w{{3}} +00? {_CLOCK} 0000"
