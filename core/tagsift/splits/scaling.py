@@ -15,7 +15,6 @@ ROUNDING_NOISE = 1e-15
 EXPLAINED_VARIANCE = 0.99
 MOST_COMPONENTS = 20
 NO_VARIANCE = 1e-12
-TILE = 64
 
 
 def scaled_points(inputs: FloatArray, options: ClusterOptions) -> tuple[FloatArray, float]:
@@ -90,10 +89,12 @@ def moments(columns: FloatArray) -> tuple[FloatArray, FloatArray]:
 def _standardise(columns: FloatArray, means: FloatArray, scales: FloatArray) -> FloatArray:
     count, rows = columns.shape
     points = np.empty((rows, count))
-    for start in range(0, rows, TILE):
+    factors = np.zeros(count)
+    for position in range(count):
+        if scales[position] > 0:
+            factors[position] = 1 / scales[position]
+    for row in range(rows):
         for position in range(count):
-            factor = 1 / scales[position] if scales[position] > 0 else 0.0
-            for row in range(start, min(start + TILE, rows)):
-                score = (columns[position, row] - means[position]) * factor
-                points[row, position] = np.rint(score * STEPS) / STEPS
+            score = (columns[position, row] - means[position]) * factors[position]
+            points[row, position] = np.rint(score * STEPS) / STEPS
     return points

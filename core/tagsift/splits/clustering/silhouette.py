@@ -5,9 +5,9 @@ import numpy as np
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.jit import kernel
 from tagsift.splits.clustering.cores import on_cores
-from tagsift.splits.distances.cloud import Cloud, distance
 
 BLOCK = 128
+TILE = 512
 ROUNDING = 1e-14  # of the squared lengths: a smaller squared distance is that of identical rows
 
 
@@ -22,16 +22,18 @@ def silhouettes(points: FloatArray, labelings: list[IntArray]) -> FloatArray:
     slots = np.column_stack(labelings)[order] + starts[:-1]
     ends_run = np.append((slots[1:] != slots[:-1]).any(axis=1), True)
     sizes = np.bincount(slots.ravel())
-    cloud = Cloud.of(points[order])
+    points = points[order]
+    squares = np.einsum("ij,ij->i", points, points)
 
     def of_block(start: int) -> FloatArray:
-        block = cloud[start : start + BLOCK]
-        sums, run = np.zeros((len(sizes), len(block))), np.zeros(len(block))
-        for tile in cloud.tiles(len(block)):
-            part = cloud[tile]
-            products = part.products(block)
-            _add(sums, run, products, part.squares, block.squares, slots[tile], ends_run[tile])
-        return _from_sums(sums, sizes, starts, slots[start : start + BLOCK])
+        block = slice(start, start + BLOCK)
+        run = np.zeros_like(squares[block])
+        sums = np.zeros((len(sizes), len(run)))
+        for first in range(0, len(points), TILE):
+            tile = slice(first, first + TILE)
+            products = points[tile] @ points[block].T
+            _add(sums, run, products, squares[tile], squares[block], slots[tile], ends_run[tile])
+        return _from_sums(sums, sizes, starts, slots[block])
 
     found = np.empty((len(labelings), len(points)))
     blocks = on_cores(of_block, range(0, len(points), BLOCK), values=BLOCK * len(points) // 10)
@@ -54,8 +56,8 @@ def _add(
         line, square = products[point], squares[point]
         for lane in range(len(run)):
             both = square + block_squares[lane]
-            apart = distance(line[lane], both, 0.0)
-            run[lane] += apart if apart * apart > ROUNDING * both else 0.0
+            squared = both - 2 * line[lane]
+            run[lane] += np.sqrt(squared if squared > ROUNDING * both else 0.0)
         if ends_run[point]:
             for slot in slots[point]:
                 cluster_sums = sums[slot]

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.jit import kernel
-from tagsift.splits.distances.cloud import Cloud, distance
+from tagsift.splits.distances.cloud import Cloud, Marks, Singles, distance, doubt, excess
 
 FIRST_BLOCK = 16
 LARGEST_BLOCK = 256
@@ -23,46 +23,37 @@ def farthest_pair(cloud: Cloud, among: IntArray | None = None) -> tuple[IntArray
     order = np.argsort(-radii, kind="stable")
     cloud, radii = cloud[among[order]], radii[order]
 
-    pair, widest = cloud.ids[:2], 0.0
+    pair, widest = cloud.ids[:2].copy(), 0.0
     start, size = 0, FIRST_BLOCK
     while start < len(cloud) and 2 * radii[start] > widest:
         block = cloud[start : start + size]
         partners = cloud[start : int(np.count_nonzero(radii > widest - radii[start]))]
         for tile in partners.tiles(len(block)):
             part = partners[tile]
-            found, i, j = _farther(
-                block.products(part),
-                block.squares,
-                block.heights,
-                part.squares,
-                part.heights,
-                widest,
-            )
-            if found > widest and block.ids[i] != part.ids[j]:
-                pair, widest = np.array([block.ids[i], part.ids[j]]), found
+            products = block.products(part)
+            widest = _widen(pair, widest, products, cloud.all_points, block.marks, part.marks)
         start, size = start + size, min(2 * size, LARGEST_BLOCK)
     return np.sort(pair), widest
 
 
 @kernel
-def _farther(
-    products: FloatArray,
-    squares: FloatArray,
-    heights: FloatArray,
-    other_squares: FloatArray,
-    other_heights: FloatArray,
-    widest: float,
-) -> tuple[float, int, int]:
-    """The largest distance above `widest`, and where it is."""
-    best_i = best_j = 0
+def _widen(
+    pair: IntArray, widest: float, products: Singles, points: FloatArray, block: Marks, part: Marks
+) -> float:
+    """Replace `pair` with any that is farther apart than `widest`, and return its distance."""
+    ids, squares, heights = part
+    most = 1 + doubt(points)
     for i in range(len(products)):
-        line, square, height = products[i], squares[i], heights[i]
-        farther = 0  # counting vectorises, and keeping track of a maximum does not
+        line, own, square, height = products[i], block[0][i], block[1][i], block[2][i]
+        suspects = 0  # counting vectorises, and keeping track of a maximum does not
         for j in range(len(line)):
-            apart = distance(line[j], square + other_squares[j], height - other_heights[j])
-            farther += apart > widest
-        for j in range(len(line) if farther else 0):
-            apart = distance(line[j], square + other_squares[j], height - other_heights[j])
-            if apart > widest:
-                widest, best_i, best_j = apart, i, j
-    return widest, best_i, best_j
+            suspects += (
+                excess(line[j], most * (square + squares[j]), height - heights[j], widest) > 0
+            )
+        for j in range(len(line) if suspects else 0):
+            gap = height - heights[j]
+            if excess(line[j], most * (square + squares[j]), gap, widest) > 0:
+                apart = distance(points[own], points[ids[j]], gap)
+                if apart > widest:
+                    widest, pair[0], pair[1] = apart, own, ids[j]
+    return widest

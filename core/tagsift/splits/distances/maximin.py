@@ -10,10 +10,11 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.jit import kernel
-from tagsift.splits.distances.cloud import Cloud, distance
+from tagsift.splits.distances.cloud import Cloud, Marks, Singles, distance, doubt, excess
 
 SHORTLIST_RANGE = (96, 384)
 TAKEN = -1.0
+RUN = 128  # points that are screened together
 MOST_TAKEN_SHARE = 0.1  # of the pool, before it is copied without them
 
 
@@ -41,8 +42,8 @@ def spread_out(
         short = pool[listed]
         picks, owners, turn = _take_turns(
             short.products(short),
-            short.squares,
-            short.heights,
+            cloud.all_points,
+            short.marks,
             nearest.take(listed, axis=1),
             floors,
             sizes[short.ids],
@@ -76,42 +77,41 @@ def _approach(nearest: FloatArray, pool: Cloud, added: Cloud) -> None:
         new = added[start : start + SHORTLIST_RANGE[1]]
         for tile in pool.tiles(len(new)):
             part = pool[tile]
-            products = new.products(part)
-            _lower(nearest[tile], products, new.squares, new.heights, part.squares, part.heights)
+            _lower(nearest[tile], new.products(part), pool.all_points, new.marks, part.marks)
 
 
 @kernel
 def _lower(
-    nearest: FloatArray,
-    products: FloatArray,
-    new_squares: FloatArray,
-    new_heights: FloatArray,
-    squares: FloatArray,
-    heights: FloatArray,
+    nearest: FloatArray, products: Singles, points: FloatArray, new: Marks, part: Marks
 ) -> None:
     for i in range(len(products)):
-        _lower_by_one(nearest, products[i], new_squares[i], new_heights[i], squares, heights)
+        _lower_by_one(nearest, products[i], points, new, i, part)
 
 
 @kernel
 def _lower_by_one(
-    nearest: FloatArray,
-    products: FloatArray,
-    square: float,
-    height: float,
-    squares: FloatArray,
-    heights: FloatArray,
+    nearest: FloatArray, products: Singles, points: FloatArray, new: Marks, i: int, part: Marks
 ) -> None:
-    for j in range(len(nearest)):
-        apart = distance(products[j], square + squares[j], height - heights[j])
-        nearest[j] = apart if apart < nearest[j] else nearest[j]
+    ids, squares, heights = part
+    own, square, height = new[0][i], new[1][i], new[2][i]
+    least = 1 - doubt(points)
+    for start in range(0, len(nearest), RUN):
+        first, last = np.uint64(start), np.uint64(min(start + RUN, len(nearest)))
+        suspects = 0
+        for j in range(first, last):
+            both = least * (square + squares[j])
+            suspects += excess(products[j], both, height - heights[j], nearest[j]) < 0
+        for j in range(first, last if suspects else first):
+            gap = height - heights[j]
+            if excess(products[j], least * (square + squares[j]), gap, nearest[j]) < 0:
+                nearest[j] = min(nearest[j], distance(points[own], points[ids[j]], gap))
 
 
 @kernel
 def _take_turns(
-    products: FloatArray,
-    squares: FloatArray,
-    heights: FloatArray,
+    products: Singles,
+    points: FloatArray,
+    short: Marks,
     nearest: FloatArray,
     floors: FloatArray,
     sizes: IntArray,
@@ -132,7 +132,7 @@ def _take_turns(
                     best, farthest = j, distances[j]
             if farthest < floors[turn]:
                 break
-            _lower_by_one(distances, products[best], squares[best], heights[best], squares, heights)
+            _lower_by_one(distances, products[best], points, short, best, short)
             for each in range(sets):
                 nearest[each, best] = TAKEN
             picks[count], owners[count] = best, turn

@@ -11,23 +11,21 @@ the distance for a whole block of points at a time.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tagsift.arrays import IntArray
 from tagsift.jit import kernel
+from tagsift.splits.distances.cloud import Singles
 from tagsift.splits.limits import MOST_SECONDS, too_slow
 from tagsift.splits.options import ClusterOptions
 from tagsift.splits.rows import Rows
 from tagsift.splits.scaling import axis_count
-
-Singles = NDArray[np.float32]
 
 AXES = 12
 LANES = 64
 GONE = np.float32(1e18)  # a coordinate that no search reaches
 UNBOUNDED = np.float32(1e30)
 SLACK = 1e-4  # rounding must not make a bound exceed the distance
-SKETCH_ROWS = 500
+SKETCH_ROWS = 200
 # The work depends on the data's shape, so it is counted on the way, in nanoseconds.
 BLOCK_COST, POINT_COST, AXIS_COST = 25.0, 4.0, 0.08
 TRIAL_GROUPS = 50

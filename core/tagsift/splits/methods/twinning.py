@@ -3,21 +3,21 @@
 import numpy as np
 
 from tagsift.arrays import BoolArray
-from tagsift.splits.distances.twins import Singles, smaller_twin, twin_seconds
+from tagsift.splits.distances.cloud import Singles
+from tagsift.splits.distances.twins import smaller_twin, twin_seconds
 from tagsift.splits.problem import CALIBRATION, TEST, VALIDATION, Choice, Method, Problem
 from tagsift.splits.scaling import z_scores
 from tagsift.splits.settle import settle_proposal
 
 
 def choose(problem: Problem) -> Choice:
-    points = problem.points().astype(np.float32)
-    if problem.rows.target_name is not None:
-        target = problem.bundles.mean(z_scores(problem.rows.target[None]))
-        points = np.hstack([points, target], dtype=np.float32)
+    target = problem.bundles.mean(z_scores(problem.rows.values[len(problem.rows.input_names) :]))
+    points = np.hstack([problem.points(), target], dtype=np.float32)
 
     free = np.flatnonzero(~problem.forced)
+    offered = points[free] if problem.forced.any() else points
     held_share = problem.held_size / max(problem.bundles.sizes[free].sum(), problem.held_size)
-    held = free[_twin(points[free], held_share, problem.rules.seed)]
+    held = free[_twin(offered, held_share, problem.rules.seed)]
     proposal = np.full(len(points), CALIBRATION)
     proposal[held] = TEST
     if problem.validation_size:
