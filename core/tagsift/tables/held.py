@@ -14,7 +14,7 @@ BRIEF_HOLD_SHARE = 0.2
 def changes(values: FloatArray) -> IntArray:
     """Positions of the values that differ from the last one present, the first included."""
     present = np.flatnonzero(~np.isnan(values))
-    return present[np.diff(values[present], prepend=np.nan) != 0]
+    return np.asarray(present[np.diff(values[present], prepend=np.nan) != 0])
 
 
 def looks_held(values: FloatArray) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tagsift.arrays import likeness
 from tagsift.survey.verdict import cautions, chance, estimates
 from tagsift.survey.verdict.development import FEWEST_MEASUREMENTS, Development
 from tagsift.survey.verdict.explanation import Explanation, explain
@@ -13,6 +14,8 @@ from tagsift.survey.verdict.wording import duration, listed, summarise
 
 # With fewer, an input that explained a quarter of the target's moves could go unnoticed.
 FEWEST_FOR_NO_RELATION = 80
+SLOW = 0.5  # correlation of neighbouring values, from which they count for less
+SLOW_FACTOR = 3
 FEWEST_MOVES = 5
 
 
@@ -30,6 +33,7 @@ def conclude(
     followers = [names[index] for index in sorted(roles) if roles[index] == "follower"]
     unproven = [index for index in forced if not _is_proven(explanation, index)]
     related = any(response.input not in unproven for response in fit.responses)
+    conclusion: Conclusion
     conclusion, why = ("related", "") if related else _why_unrelated(development, explanation)
 
     notes = _lab_notes(development) + cautions.left_out(samples, roles)
@@ -89,24 +93,28 @@ def _is_proven(explanation: Explanation, index: int) -> bool:
 
 
 def _why_unrelated(development: Development, explanation: Explanation) -> tuple[Conclusion, str]:
-    problem = development.problem
-    count = len(problem.at)
-    inputs = [index for index, role in explanation.roles.items() if role == "input"]
-    if count < FEWEST_FOR_NO_RELATION:
-        return (
-            "too_little_data",
-            f"nothing shows in its {count} healthy values, too few to rule a relation out",
-        )
-    if explanation.near_misses:
-        tags = listed([development.samples.input_names[index] for index in explanation.near_misses])
-        return "too_little_data", f"{tags} may matter, but {count:,} healthy values cannot prove it"
-    values = (development.samples.inputs[index, problem.at] for index in inputs)
-    if not any(np.count_nonzero(np.abs(np.diff(tag)) > 0) >= FEWEST_MOVES for tag in values):
-        if inputs or "follower" not in explanation.roles.values():
-            return "too_little_data", "no usable input moves often enough while it is measured"
+    if doubt := _why_it_cannot_tell(development, explanation):
+        return "too_little_data", doubt
+    problem, count = development.problem, len(explanation.roles)
     longest = duration(problem.max_delay, development.samples.grid.sample_seconds)
-    tried = f"{len(explanation.roles)} tag" + "s" * (len(explanation.roles) != 1)
-    return "no_relation", f"{tried} tried, at delays up to {longest}, on {count:,} healthy values"
+    tried = f"{count} tag" + "s" * (count != 1) + f" tried, at delays up to {longest}"
+    return "no_relation", f"{tried}, on {len(problem.at):,} healthy values"
+
+
+def _why_it_cannot_tell(development: Development, explanation: Explanation) -> str | None:
+    samples, problem, roles = development.samples, development.problem, explanation.roles
+    values = f"{len(problem.at):,} healthy values"
+    if explanation.near_misses:
+        tags = listed([samples.input_names[index] for index in explanation.near_misses])
+        return f"{tags} may matter, but {values} cannot prove it"
+    is_slow = likeness(problem.target[1:], problem.target[:-1]) > SLOW
+    if len(problem.at) < FEWEST_FOR_NO_RELATION * (SLOW_FACTOR if is_slow else 1):
+        return f"nothing shows in its {values}, but they are too few to rule a relation out"
+    judged = (index for index in roles if roles[index] in ("input", "follower"))
+    moves = (np.sum(np.abs(np.diff(samples.inputs[index, problem.at])) > 0) for index in judged)
+    if not any(count >= FEWEST_MOVES for count in moves):
+        return "no usable input moves often enough while it is measured"
+    return None
 
 
 def _drivers(development: Development, explanation: Explanation) -> list[Driver]:

@@ -14,7 +14,7 @@ REPEATS = 0.98
 
 @kernel
 def remove_lines(spectrum: NDArray[np.complex64]) -> float:
-    """Zero the frequencies that stand far above their neighbours. Returns the share of power kept."""
+    """Zero the frequencies far above their neighbours. Returns the share of power kept."""
     sizes, before, after = np.empty(2 * BAND), 1e-300, 1e-300
     bands = max(len(spectrum) // BAND, 1)
     for band in range(bands):
@@ -36,7 +36,7 @@ def remove_lines(spectrum: NDArray[np.complex64]) -> float:
 
 
 def repeats_itself(values: FloatArray) -> bool:
-    """Whether an input is all cycle, as a programmed test signal is. It has nothing else to show."""
+    """Whether an input is all cycle, as a programmed test signal is."""
     count, values = len(values), values - values.mean()
     size = fft.next_fast_len(2 * count, real=True)
     shifts = np.arange(count // 2 + 1)

@@ -27,7 +27,6 @@ def _best_likeness(inputs: FloatArray, at: IntArray, jumps: FloatArray) -> float
     for jump in jumps:
         own += jump * jump
     for tag in inputs:
-        closest = 0.0
         for delay in range(DELAYS):
             product, squares = 0.0, 1e-300
             for k in range(len(jumps)):
@@ -35,8 +34,8 @@ def _best_likeness(inputs: FloatArray, at: IntArray, jumps: FloatArray) -> float
                 if not np.isnan(move):
                     product += move * jumps[k]
                     squares += move * move
-            closest = max(closest, abs(product) / np.sqrt(squares) / np.sqrt(own))
-        # A copy of the target has its faults too.
-        if closest < COPY:
-            best = max(best, closest)
+            likeness = abs(product) / np.sqrt(squares) / np.sqrt(own)
+            if delay == 0 and likeness > COPY:
+                break  # a copy of the target has its faults too
+            best = max(best, likeness)
     return best

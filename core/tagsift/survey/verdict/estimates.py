@@ -103,7 +103,7 @@ def gain_margins(fit: Fit) -> FloatArray:
 
 
 def _variance(influence: FloatArray, surprises: FloatArray) -> float:
-    """The largest of three estimates: for uneven noise, for coloured noise, for a wandering gain."""
+    """The largest of three estimates: for uneven noise, coloured noise and a wandering gain."""
     products = influence * surprises
     blocks = block_sums(products)
     count = len(products)

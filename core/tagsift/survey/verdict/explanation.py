@@ -111,7 +111,7 @@ def _still_follows(development: Development, fit: Fit, index: int, input_count: 
 def _most_alike(development: Development, index: int, others: list[int]) -> list[int]:
     at = development.problem.at
     at = at[:: max(1, len(at) // 2_000)]
-    tags = development.samples.inputs[np.ix_([index, *others], at)]
+    tags = development.samples.inputs[np.array([index, *others])[:, None], at]
     known = ~np.isnan(tags)
     means = np.nansum(tags, axis=1) / np.maximum(known.sum(axis=1), 1)
     tags = np.where(known, tags - means[:, None], 0.0)

@@ -62,7 +62,7 @@ def local_noise(values: FloatArray) -> FloatArray:
     if len(values) < 3:
         return np.zeros(len(values))
     bends = np.pad(np.abs(np.diff(values, 2)), 1, mode="edge")
-    return np.asarray(median_filter(bends, NOISE_WINDOW, mode="mirror")) / SECOND_DIFFERENCE
+    return np.asarray(median_filter(bends, NOISE_WINDOW, mode="mirror") / SECOND_DIFFERENCE)
 
 
 def rattling(values: FloatArray, habits: Habits) -> BoolArray:

@@ -54,5 +54,5 @@ class Findings(Schema):
     delay_evidence: list[DelayEvidence]
     target_kind: TargetKind
     allowed_inputs: list[str]
-    """Tags that a soft sensor may use, most promising first: no followers, copies or lab results."""
+    """Tags that a soft sensor may use, best first: no followers, copies or lab results."""
     notes: list[str]

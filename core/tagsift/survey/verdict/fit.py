@@ -87,11 +87,12 @@ class Fit:
     @property
     def residual(self) -> FloatArray:
         """Drift and noise: the target less every response."""
-        return self.problem.target - self.gains @ self.columns
+        return np.asarray(self.problem.target - self.gains @ self.columns)
 
     def effect(self, position: int) -> FloatArray:
         """One response's part of the target, at each measurement."""
-        return self.gains[self.owners == position] @ self.columns[self.owners == position]
+        own = self.owners == position
+        return np.asarray(self.gains[own] @ self.columns[own])
 
     def gain(self, position: int) -> float:
         return float(self.gains[self.owners == position].sum())
@@ -99,7 +100,7 @@ class Fit:
     def shares(self) -> FloatArray:
         """Each response's share of the variation that they explain."""
         variances = np.array([self.effect(n).var() for n in range(len(self.responses))])
-        return variances / (variances.sum() + 1e-300)
+        return np.asarray(variances / (variances.sum() + 1e-300))
 
     def having(self, responses: list[Response]) -> "Fit":
         return Fit(self.problem, responses, self.whitener)

@@ -1,4 +1,4 @@
-"""The chosen responses run over the whole record, for the segments and the checks on the test part."""
+"""The chosen responses run over the whole record, for the segments and the test part's checks."""
 
 from dataclasses import dataclass, replace
 

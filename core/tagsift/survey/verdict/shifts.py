@@ -1,7 +1,5 @@
 """The match of an input with the target's surprises at every circular shift, by FFT."""
 
-from typing import cast
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
@@ -14,7 +12,7 @@ Spectrum = NDArray[np.complex64]
 
 def circle(problem: Problem) -> int:
     """Long enough that no real delay reaches round to the record's end."""
-    return cast(int, fft.next_fast_len(problem.length + problem.max_delay, real=True))
+    return fft.next_fast_len(problem.length + problem.max_delay, real=True)
 
 
 def input_spectrum(values: FloatArray, problem: Problem) -> Spectrum:

@@ -50,9 +50,11 @@ def make_signal(raw: FloatArray, stopped: BoolArray, development: int) -> Signal
     pairs = thinned(known[1:] - known[:-1])
     if np.count_nonzero(pairs) > 0.5 * len(pairs):
         # At the end of its range a valve is saturated or shut, not frozen.
-        _mark_frozen(values, (usual[0] - centre) / scale, (usual[-1] - centre) / scale, frozen)
+        lowest, highest = (usual[[0, -1]] - centre) / scale
+        for part in slice(development), slice(development, None):
+            _mark_frozen(values[part], lowest, highest, frozen[part])
     stale = frozen.copy()
-    _hold_over_faults(values, stale)
+    _hold_over_faults(values, stale, development)
     return Signal(values, stale, frozen, float(values[:development].mean()), scale)
 
 
@@ -67,13 +69,13 @@ def _mark_frozen(values: FloatArray, lowest: float, highest: float, frozen: Bool
 
 
 @kernel
-def _hold_over_faults(values: FloatArray, stale: BoolArray) -> None:
+def _hold_over_faults(values: FloatArray, stale: BoolArray, development: int) -> None:
     count, last, first = len(values), np.nan, -1
     for t in range(count):
-        value = values[t]
+        value, horizon = values[t], (development if t < development else count) - 1
         is_spike = abs(value - last) > SPIKE_RANGES and (
-            abs(values[min(t + 1, count - 1)] - last) < SPIKE_RANGES / 3
-            or abs(values[min(t + 2, count - 1)] - last) < SPIKE_RANGES / 3
+            abs(values[min(t + 1, horizon)] - last) < SPIKE_RANGES / 3
+            or abs(values[min(t + 2, horizon)] - last) < SPIKE_RANGES / 3
         )
         if is_spike or not abs(value) < WILD_RANGES:
             values[t], stale[t] = last, True

@@ -22,7 +22,7 @@ def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: s
     stopped = np.zeros(len(target[part]), bool)
     if len(voters) < 2:
         return stopped
-    votes = np.sum(voters, axis=0, dtype=np.int16)
+    votes = np.array(voters).sum(axis=0, dtype=np.int16)
     for start, stop in true_runs(votes >= max(2, VOTING_SHARE * len(voters))):
         is_plain = np.median(votes[start:stop]) >= min(PLAIN_VOTES, len(inputs))
         stopped[start:stop] = stop - start >= SHORTEST_STOP and (

@@ -1,0 +1,144 @@
+"""Plants whose inputs, delays, gains and faults are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import hard_plants
+from tagsift.example import EXAMPLE_TARGET, TAGS, example_table
+from tagsift.plants import FAMILIES, lag, operated, simulate, steps
+from tests.verdict.judging import ROWS, found, has_note, labelled, noise, simple_plant, verdict
+
+
+def assert_finds(result, plant):
+    drivers = {plant.twins.get(name, name): driver for name, driver in found(result).items()}
+    assert len(result.inputs) == len(plant.delays)
+    assert {name: driver.delay for name, driver in drivers.items()} == pytest.approx(
+        plant.delays, abs=2
+    )
+    assert {name: driver.gain for name, driver in drivers.items()} == pytest.approx(
+        plant.gains, rel=0.2
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_gets_its_inputs_followers_and_faults(family):
+    plant = simulate(FAMILIES[family], seed=1)
+    result = verdict(plant.to_table())
+    assert_finds(result, plant)
+    assert result.conclusion == ("related" if plant.delays else "no_relation")
+    assert sorted(result.followers) == sorted(plant.followers)
+    pairs = {frozenset([d.name, other]) for d in result.inputs for other in d.stand_ins}
+    assert pairs == {frozenset(pair) for pair in plant.twins.items()}
+    unusable = labelled(result, "faulty", "stopped")
+    assert unusable[plant.faulty].sum() >= 0.9 * plant.faulty.sum()
+    assert unusable[~plant.faulty].mean() < 0.01
+    assert [s.start for s in result.segments[1:]] == [s.stop for s in result.segments[:-1]]
+    assert not has_note(result, "feedback") and not has_note(result, "breaks down")
+
+
+@pytest.mark.parametrize("name", ["second_order", "grade_change", "compressed", "lab_year"])
+def test_plants_that_break_simpler_methods(name):
+    plant = hard_plants.HARD_PLANTS[name](1)
+    assert_finds(verdict(plant.to_table()), plant)
+
+
+@pytest.mark.parametrize("seed", [2, 3], ids=["instant controller", "late controller"])
+def test_a_controller_gets_the_plants_gain_and_a_caution(seed):
+    plant = hard_plants.closed_loop(seed)
+    result = verdict(plant.to_table())
+    assert_finds(result, plant)
+    assert has_note(result, "u00", "feedback loop")
+
+
+def test_the_example_reads_as_it_was_made():
+    result = verdict(example_table(), EXAMPLE_TARGET)
+    drivers = {name.removesuffix("_b"): driver for name, driver in found(result).items()}
+    assert set(drivers) == {tag.name for tag in TAGS if tag.gain}
+    for tag in (tag for tag in TAGS if tag.gain):
+        driver = drivers[tag.name]
+        assert driver.delay_seconds == pytest.approx(60 * tag.delay, abs=60)
+        assert driver.time_constant == pytest.approx(tag.time_constant, rel=0.25)
+        assert driver.gain_low < driver.gain == pytest.approx(tag.gain, rel=0.1)
+    assert sum(driver.share for driver in result.inputs) == pytest.approx(1)
+    assert result.followers == ["bark_conveyor_load"]
+    assert "feed_rate after 12 min" in result.summary
+
+
+def test_an_input_past_the_shortlist_is_found_among_many():
+    plant = simulate(FAMILIES["coupled"], seed=2, rows=8_000, inputs=120)
+    assert_finds(verdict(plant.to_table()), plant)
+
+
+def test_units_and_offsets_change_only_the_gains():
+    plant = simple_plant()
+    plain = found(verdict(plant))
+    scaled = found(verdict(plant | {"a": 1e6 + 0.01 * plant["a"], "y": 1e-9 * plant["y"]}))
+    assert scaled["a"].gain == pytest.approx(1e-7 * plain["a"].gain, rel=1e-4)
+    assert [d.delay for d in scaled.values()] == [d.delay for d in plain.values()] == [5, 10]
+
+
+def test_the_test_part_changes_no_finding():
+    plant = simulate(FAMILIES["stops"], seed=4, rows=8_000)
+    inputs, output = plant.inputs.copy(), plant.output.copy()
+    inputs[4_000:], output[4_000:] = inputs[3_999], output[4_000:][::-1] * 3
+    before = verdict(plant.to_table())
+    after = verdict(replace(plant, inputs=inputs, output=output).to_table())
+    assert after.inputs == before.inputs
+    for label in "informative", "quiet", "faulty", "stopped", "missing":
+        assert (labelled(after, label)[:4_000] == labelled(before, label)[:4_000]).all()
+
+
+def test_a_shared_daily_cycle_is_no_relation_and_hides_none():
+    plant, day = simple_plant(), 3 * np.sin(np.arange(ROWS) * 2 * np.pi / 144)
+    tags = {name: 0.6 * plant[name] + day for name in "abcd"}
+    unrelated = day + operated(np.random.default_rng(7), ROWS) + noise(0.3)
+    assert verdict(tags | {"y": unrelated}).conclusion == "no_relation"
+    result = verdict(tags | {"y": lag(tags["b"], 0.8, 30) + noise(0.3)})
+    assert [(d.name, d.delay, d.stand_ins) for d in result.inputs] == [("b", 30, [])]
+
+
+def test_a_repeated_test_signal_is_related():
+    pattern = np.repeat(np.random.default_rng(0).choice([0.0, 1.0], 125), 4)
+    valve = np.tile(pattern, ROWS // len(pattern))
+    result = verdict(
+        {"valve": valve, "other": noise(seed=1), "y": lag(valve, 0.9, 4) + noise(0.05)}
+    )
+    assert [(d.name, d.delay) for d in result.inputs] == [("valve", 4)]
+
+
+def test_a_target_at_its_optimum_is_related():
+    plant = simple_plant()
+    result = verdict(
+        plant | {"y": lag(plant["a"] - np.median(plant["a"]), 0.5, 5) ** 2 + noise(0.2)}
+    )
+    assert list(found(result)) == ["a"]
+    assert has_note(result, "optimum")
+
+
+def test_random_walks_are_unrelated():
+    walks = np.random.default_rng(0).normal(size=(20, 6, 2_000)).cumsum(axis=2)
+    conclusions = [verdict(dict(zip("abcdey", some, strict=True))).conclusion for some in walks]
+    assert conclusions.count("related") <= 1
+
+
+@pytest.mark.parametrize("rows", [30, 100])
+def test_a_short_record_cannot_tell(rows):
+    tags = {name: noise(seed=seed)[:rows] for seed, name in enumerate("aby")}
+    assert verdict(tags).conclusion == "too_little_data"
+
+
+def test_inputs_that_never_move_cannot_tell():
+    result = verdict({"a": np.where(np.arange(ROWS) < 4_000, 1.0, noise(seed=1)), "y": noise()})
+    assert result.conclusion == "too_little_data"
+    assert has_note(result, "moving only in the test part: a")
+
+
+def test_a_coarse_sensor_at_rest_is_quiet_not_stuck():
+    rng = np.random.default_rng(1)
+    tags = {name: steps(rng, ROWS, 100, 400) for name in "abc"}
+    result = verdict(tags | {"y": (50 + 3 * lag(tags["a"], 0.9, 6)).round(1)})
+    assert [(d.name, d.delay) for d in result.inputs] == [("a", 6)]
+    assert result.target_kind == "sensor"
+    assert not labelled(result, "faulty").any() and labelled(result, "quiet").any()
