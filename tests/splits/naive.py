@@ -6,6 +6,9 @@ from fractions import Fraction
 import numpy as np
 from scipy.spatial.distance import cdist
 
+DELAY = 7
+STUCK = range(400, 520)
+
 
 def columns(inputs, target=None):
     data = {f"x{i}": values for i, values in enumerate(np.asarray(inputs, dtype=float).T)}
@@ -33,6 +36,18 @@ def series(rows=400, seed=0):
     target = 500 + inputs @ [1, -1] + random.normal(size=rows).cumsum()
     times = np.datetime64("2026-01-01T00:00") + np.arange(rows).astype("m8[m]")
     return {"time": times, **columns(inputs, target)}
+
+
+def delayed_plant(rows=2000):
+    """y follows feed after DELAY rows, and its sensor is STUCK for a while."""
+    random = np.random.default_rng(0)
+    feed, other = (
+        np.repeat(random.normal(size=rows // 8), 8) + 0.2 * random.normal(size=rows)
+        for _ in range(2)
+    )
+    target = 50 + 3 * np.roll(feed, DELAY) + 0.2 * random.normal(size=rows)
+    target[STUCK] = target[STUCK.start]
+    return {"feed": feed, "other": other, "y": target}
 
 
 def sets(split):

@@ -20,6 +20,31 @@ LARGEST_VALUE = 1e100  # squares and their sums must not overflow
 
 
 @dataclass(frozen=True)
+class SurveyPart:
+    """The rows and columns that a survey found informative."""
+
+    keep: BoolArray
+    inputs: list[str]
+    target: str
+    notes: list[str]
+
+    def narrow(self, options: ClusterOptions) -> ClusterOptions:
+        if options.target not in (None, self.target):
+            raise InputError(f"target is {options.target!r}, but the survey's is {self.target!r}.")
+        for name in options.inputs or []:
+            if name not in self.inputs:
+                raise InputError(
+                    f"inputs names {name!r}, which has no delay in the survey. "
+                    f"Its inputs are {listed(self.inputs)}."
+                )
+        inputs = options.inputs or self.inputs
+        return options.model_copy(update={"target": self.target, "inputs": inputs})
+
+
+Source = tuple[Table, SurveyPart | None]
+
+
+@dataclass(frozen=True)
 class Rows:
     """Complete rows, in the caller's order."""
 
@@ -66,8 +91,11 @@ class Rows:
         )
 
 
-def usable_rows(table: Table, options: ClusterOptions) -> tuple[Rows, list[str]]:
+def usable_rows(
+    table: Table, options: ClusterOptions, survey: SurveyPart | None = None
+) -> tuple[Rows, list[str]]:
     """The selected rows that have every input and the target, and notes on the others."""
+    options = survey.narrow(options) if survey else options
     group = options.group if isinstance(options, SplitRules) else None
     if options.target is not None:
         table.require_number(options.target, "target")
@@ -80,14 +108,17 @@ def usable_rows(table: Table, options: ClusterOptions) -> tuple[Rows, list[str]]
     for position, name in enumerate(names):
         values[position] = selected.table.numbers[name]
     complete = np.asarray(~np.isnan(values).any(axis=0))
-    notes += selected.notes
-    if (selected.keep & ~complete).any():
-        notes.append(_describe_missing(values, selected.keep, complete, names))
+    keep = selected.keep & survey.keep if survey else selected.keep
+    notes += selected.notes + (survey.notes if survey else [])
+    if (keep & ~complete).any():
+        notes.append(_describe_missing(values, keep, complete, names))
 
     groups = None if group is None else _group_codes(table, group)
     every = np.arange(table.row_count)
-    rows = Rows(table.row_count, every, inputs, options.target, values, _time_ranks(table), groups)
-    rows = rows.where(selected.keep & complete)
+    rows = Rows(
+        table.row_count, every, inputs, options.target, values, _time_ranks(table, survey), groups
+    )
+    rows = rows.where(keep & complete)
     if len(rows) < FEWEST_ROWS:
         count = f"Only {len(rows)} of {table.row_count} rows can be used"
         raise InputError(" ".join([f"{count}, and at least {FEWEST_ROWS} are needed.", *notes]))
@@ -95,9 +126,9 @@ def usable_rows(table: Table, options: ClusterOptions) -> tuple[Rows, list[str]]
     return rows, notes
 
 
-def _time_ranks(table: Table) -> IntArray | None:
+def _time_ranks(table: Table, survey: SurveyPart | None) -> IntArray | None:
     if table.times is None or np.isnat(table.times).all():
-        return None
+        return np.arange(table.row_count) if survey else None  # a survey's data is a series
     order, _ = rows_in_time_order(table, None)
     time_ranks = np.full(table.row_count, -1)
     time_ranks[order] = np.arange(len(order))

@@ -1,6 +1,11 @@
-"""The library's way in. `data` is a path, a pandas or Polars frame, a dict of arrays or a Table."""
+"""The library's way in.
 
-from typing import Any
+`data` is a path, a pandas or Polars frame, a dict of arrays, a 2-D array or a Table. With `survey`,
+a finished survey of that data (and of `target_data`, if the target had a table of its own), only
+the informative rows are used, and the inputs are its drivers with their delays applied.
+"""
+
+from typing import TYPE_CHECKING, Any
 
 from tagsift.errors import InputError
 from tagsift.schema import checked
@@ -9,45 +14,83 @@ from tagsift.splits.divide import split_rows
 from tagsift.splits.options import ClusterOptions, ComparisonOptions, SplitOptions
 from tagsift.splits.plot import plot_points
 from tagsift.splits.results import Clustering, Comparison, Split
-from tagsift.splits.rows import usable_rows
+from tagsift.splits.rows import Source, SurveyPart, usable_rows
 from tagsift.tables.convert import as_table
 from tagsift.tables.table import Table
 
+if TYPE_CHECKING:
+    from tagsift.survey.result import Survey
 
-def split(data: Any, target: str | None = None, **options: Any) -> Split:
+
+def split(
+    data: Any,
+    target: str | None = None,
+    *,
+    survey: "Survey | None" = None,
+    target_data: Any = None,
+    **options: Any,
+) -> Split:
     """Divide the rows into calibration, validation and test sets. See `SplitOptions`."""
-    return split_table(as_table(data), checked(SplitOptions, {"target": target, **options}))
+    asked = checked(SplitOptions, {"target": target, **options})
+    table, part = _source(data, survey, target_data)
+    return split_table(table, asked, part)
 
 
-def cluster(data: Any, **options: Any) -> Clustering:
+def cluster(
+    data: Any, *, survey: "Survey | None" = None, target_data: Any = None, **options: Any
+) -> Clustering:
     """Cluster the rows by k-means on their inputs. See `ClusterOptions`."""
-    return cluster_table(as_table(data), checked(ClusterOptions, options))
+    table, part = _source(data, survey, target_data)
+    return cluster_table(table, checked(ClusterOptions, options), part)
 
 
-def compare_splits(data: Any, target: str, **options: Any) -> Comparison:
+def compare_splits(
+    data: Any,
+    target: str,
+    *,
+    survey: "Survey | None" = None,
+    target_data: Any = None,
+    **options: Any,
+) -> Comparison:
     """Fit a model on each method's split, and recommend a method. See `ComparisonOptions`."""
-    return compare_table(as_table(data), checked(ComparisonOptions, {"target": target, **options}))
+    asked = checked(ComparisonOptions, {"target": target, **options})
+    table, part = _source(data, survey, target_data)
+    return compare_table(table, asked, part)
 
 
-def split_table(table: Table, options: SplitOptions) -> Split:
-    rows, notes = usable_rows(table, options)
+def split_table(table: Table, options: SplitOptions, survey: SurveyPart | None = None) -> Split:
+    rows, notes = usable_rows(table, options, survey)
     return split_rows(rows, options, notes)
 
 
-def cluster_table(table: Table, options: ClusterOptions) -> Clustering:
+def cluster_table(
+    table: Table, options: ClusterOptions, survey: SurveyPart | None = None
+) -> Clustering:
     from tagsift.splits.clustering.search import find_clusters  # imports scikit-learn
 
-    rows, notes = usable_rows(table, options)
+    rows, notes = usable_rows(table, options, survey)
     clusters = find_clusters(rows, options)
     if clusters is None:
         raise InputError("inputs: there is nothing to cluster, as no input varies.")
-    return describe_clusters(
-        clusters, rows, notes, plot_points(rows, options, clusters.labels, None)
-    )
+    points = plot_points(rows, options, clusters.labels, None)
+    return describe_clusters(clusters, rows, notes, points)
 
 
-def compare_table(table: Table, options: ComparisonOptions) -> Comparison:
+def compare_table(
+    table: Table, options: ComparisonOptions, survey: SurveyPart | None = None
+) -> Comparison:
     from tagsift.splits.comparison.compare import compare_rows  # imports scikit-learn
 
-    rows, notes = usable_rows(table, options)
+    rows, notes = usable_rows(table, options, survey)
     return compare_rows(rows, options, notes)
+
+
+def _source(data: Any, survey: "Survey | None", target_data: Any) -> Source:
+    if survey is None:
+        if target_data is not None:
+            raise InputError("target_data is used only together with survey.")
+        return as_table(data), None
+    from tagsift.splits.from_survey import surveyed_source  # imports the survey's kernels
+
+    target_table = None if target_data is None else as_table(target_data)
+    return surveyed_source(as_table(data), survey, target_table)

@@ -17,13 +17,15 @@ COMPUTES = [HEAVY, STORES_NOTHING]
 @router.post("/clusterings", dependencies=COMPUTES)
 def create_clustering(body: ClusteringRequest, engine: EngineDep) -> Clustering:
     """Cluster the rows by k-means on their inputs, with `k` given or chosen by silhouette."""
-    return cluster_table(body.load(engine), body)
+    table, survey = body.source(engine)
+    return cluster_table(table, body, survey)
 
 
 @router.post("/splits", dependencies=COMPUTES)
 def create_split(body: SplitRequest, engine: EngineDep) -> Split:
     """Divide the rows into calibration, validation and test sets."""
-    return split_table(body.load(engine), body)
+    table, survey = body.source(engine)
+    return split_table(table, body, survey)
 
 
 @router.post(
@@ -34,9 +36,9 @@ def create_split(body: SplitRequest, engine: EngineDep) -> Split:
 )
 def download_split_table(body: SplitRequest, engine: EngineDep) -> Response:
     """The same split as a CSV file: the table, with each row's set in a last column."""
-    table = body.load(engine)
+    table, survey = body.source(engine)
     return Response(
-        split_csv(table, split_table(table, body)),
+        split_csv(table, split_table(table, body, survey)),
         media_type=MEDIA_TYPES["csv"],
         headers={"Content-Disposition": 'attachment; filename="split.csv"'},
     )
@@ -46,4 +48,5 @@ def download_split_table(body: SplitRequest, engine: EngineDep) -> Response:
 def create_split_comparison(body: ComparisonRequest, engine: EngineDep) -> Comparison:
     """Fit a model on each method's split, and recommend the method whose models do best on
     rows that it could not choose."""
-    return compare_table(body.load(engine), body)
+    table, survey = body.source(engine)
+    return compare_table(table, body, survey)

@@ -65,8 +65,10 @@ def clustering_seconds(rows: Rows, options: ClusterOptions) -> float:
     largest = min(options.clusters or options.max_clusters, len(rows))
     starts = FULL_STARTS if options.clusters else largest * SCAN_STARTS / 2 + FULL_STARTS * LEADERS
     steps = starts * scanned * min(50, scanned / 20) + STEPS_ON_ALL_ROWS * (len(rows) - scanned)
-    step_seconds = 5e-10 * axes + largest * (1e-9 + 3e-11 * axes)
-    return 0.003 + starts * largest * 6e-5 + steps * step_seconds + scanned**2 * 2e-11 * (axes + 50)
+    step_seconds = 1e-8 + 3e-10 * axes + largest * (2e-9 + 2e-11 * axes)
+    return (
+        0.003 + starts * largest * 6e-5 + steps * step_seconds + scanned**2 * 3e-11 * (axes + 100)
+    )
 
 
 def _sample_size(row_count: int, axes: int) -> int:
