@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import Request
 from pydantic_core import from_json
+from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
 from tagsift_service.problems import (
@@ -80,9 +81,10 @@ class CheckedRequest(Request):
 
     async def _receive_form(self) -> None:
         form = await self.form(max_files=1)
-        refuse_nul(
-            {name: part if isinstance(part, str) else part.filename for name, part in form.items()}
-        )
+        for name, part in form.multi_items():
+            refuse_nul(part if isinstance(part, str) else part.filename, name)
+        # A browser sends the fields that were left blank, and they mean nothing.
+        self._form = FormData([(name, part) for name, part in form.multi_items() if part != ""])
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
         chunks = super().stream()

@@ -13,6 +13,7 @@ Find which plant tags drive a target, which data is usable, and how to split it.
 Every analysis takes either a `dataset_id` from an upload or an inline `table`. Missing values are
 `null`. Errors are RFC 9457 problems whose `detail` names the field, column, row or limit at fault.
 """
+FORM = "multipart/form-data"
 ERRORS = {
     "4XX": "The request cannot be served as it is. After 429, try again.",
     "5XX": "503 while the database is down: try again. 507 when the disk is full.",
@@ -28,18 +29,45 @@ def finish(document: Document) -> None:
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _document_problems(operation["responses"])
+            _finish_parameters(path, operation.get("parameters", []))
+            if form := operation.get("requestBody", {}).get("content", {}).get(FORM):
+                _finish_form(components["schemas"][form["schema"]["$ref"].rpartition("/")[2]])
             if not is_open(path):
-                operation["security"] = [{"token": []}]
+                operation["security"] = [{"token": []}, {}]  # a local server may have no token
     _finish_schemas(document)
 
 
 def _document_problems(responses: Document) -> None:
-    responses.pop("422", None)
+    if "422" in responses:
+        responses["422"]["description"] = "The data or a field cannot be used as given."
     for status, description in ERRORS.items():
         responses[status] = {"description": description}
     for status, response in responses.items():
         if status[0] in "45":
             response["content"] = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+
+
+def _finish_parameters(path: str, parameters: list[Document]) -> None:
+    for parameter in parameters:
+        _drop_null(parameter["schema"])
+        if parameter["in"] == "path":
+            collection = path.partition("/{")[0]
+            parameter.setdefault("description", f"An `id` that `GET {collection}` lists.")
+
+
+def _finish_form(form: Document) -> None:
+    for name, field in form["properties"].items():
+        _drop_null(field)
+        if name not in form["required"] and "default" not in field:
+            field["example"] = ""  # or /docs fills the field with a made-up value, and sends it
+
+
+def _drop_null(schema: Document) -> None:
+    """Outside JSON a value is left out, never null. Generated clients would send "None"."""
+    kinds = [kind for kind in schema.get("anyOf", []) if kind != {"type": "null"}]
+    if len(kinds) == 1:
+        del schema["anyOf"]
+        schema.update(kinds[0])
 
 
 def _finish_schemas(node: object) -> None:

@@ -1,13 +1,14 @@
 """Every error becomes an RFC 9457 problem here, and nowhere else."""
 
 from collections.abc import Mapping, Sequence
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from typing import Any
 
 import sqlalchemy as sa
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from tagsift.errors import TagsiftError
 from tagsift.schema import Schema
@@ -137,7 +138,18 @@ def replace_default_handlers(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
         if type(error) is HTTPException and error.status_code in NO_ROUTE:
             error.detail = f"There is no route {request.method} {request.scope['path']}. See /docs."
+            error.headers = error.headers and {"Allow": ", ".join(_allowed_methods(request))}
         return problem_response(error)
 
     for kind in (HTTPException, RequestValidationError, TagsiftError):
         app.add_exception_handler(kind, handle)
+
+
+def _allowed_methods(request: Request) -> list[str]:
+    """Starlette names those of the path's first route only."""
+    return [
+        method
+        for method in HTTPMethod
+        for route in request.app.routes
+        if route.matches({**request.scope, "method": method})[0] == Match.FULL
+    ]

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -95,13 +94,6 @@ def _print_verdict(answer: Json) -> None:
                 if test[name]
             ),
         )
-    if answer["followers"]:
-        _say(f"Followers of the target: {', '.join(answer['followers'])}.")
-    samples: Counter[str] = Counter()
-    for segment in answer["segments"]:
-        samples[segment["label"]] += segment["stop"] - segment["start"]
-    shares = (f"{percent(n / samples.total())} {label}" for label, n in samples.most_common())
-    _say(f"Of {count(samples.total())} samples: {', '.join(shares)}.")
 
 
 def _print_candidates(stages: dict[str, list[Json]]) -> None:

@@ -11,7 +11,7 @@ from tagsift_service.cli.arguments import OUTPUT_FILE, check_outputs
 @click.command()
 @click.argument("out", type=OUTPUT_FILE)
 def example(out: Path) -> None:
-    """Write two weeks of a generated debarking line to the CSV file OUT."""
+    """Write a generated plant history as CSV, to try things on."""
     from tagsift.example import EXAMPLE_TARGET, example_csv
 
     check_outputs([out], [])

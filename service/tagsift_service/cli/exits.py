@@ -1,5 +1,6 @@
 """How a command ends."""
 
+import signal
 from enum import IntEnum
 from typing import Any
 
@@ -32,6 +33,9 @@ class Commands(click.Group):
     """Ends every expected error with one line and its exit code."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A scheduler stops a command with SIGTERM, which must tidy up as Ctrl-C does.
+        earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, earlier_handler))
         try:
             return super().invoke(ctx)
         except TagsiftError as error:

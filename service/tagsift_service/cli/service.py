@@ -41,7 +41,10 @@ def serve(host: str, port: int, workers: int) -> None:
 @click.command()
 @click.option("--workers", type=click.IntRange(1), default=_cores, help=WORKERS_HELP)
 def worker(workers: int) -> None:
-    """Run compute workers alone, on the database that TAGSIFT_DATABASE_URL names."""
+    """Run compute workers alone.
+
+    They take their work from the database that TAGSIFT_DATABASE_URL names.
+    """
     with _service(workers) as settings:
         from tagsift_service import server
 

@@ -36,7 +36,7 @@ def split(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Divide the rows of FILE into calibration, validation and test sets."""
+    """Divide rows into calibration, validation and test sets."""
     from tagsift.schema import checked
     from tagsift.splits.options import SplitOptions
     from tagsift.tables.files.options import ReadOptions
