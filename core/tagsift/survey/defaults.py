@@ -1,7 +1,5 @@
 """Settings that the caller left open, chosen from the development samples."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
@@ -13,7 +11,6 @@ from tagsift.survey.options import (
     SurveySettings,
     TargetKind,
 )
-from tagsift.survey.workload import Workload
 from tagsift.tables.held import changes, looks_held
 
 WINDOW_VALUES = (25, 50, 100, 200, 400)  # of the target; the largest three that fit are used
@@ -46,53 +43,13 @@ def with_defaults(options: SurveyOptions, inputs: list[str], target: FloatArray)
     return SurveySettings.model_validate(given | chosen)
 
 
-def narrowed(full: Workload, options: SurveyOptions, seconds: float) -> tuple[Workload, list[str]]:
-    """The widest search within `seconds` that changes nothing the caller set, and a note."""
-    work = full
-    for narrower in _narrower_searches(full, options):
-        work = narrower
-        if work.seconds <= seconds:
-            break
-    changed = [
-        f"{name} is {getattr(work.settings, name)} instead of {getattr(full.settings, name)}"
-        for name in ("max_inputs", "window_sizes")
-        if getattr(work.settings, name) != getattr(full.settings, name)
-    ]
-    if not changed:
-        return work, []
-    return work, [
-        f"The static and dynamic search was narrowed from {full.candidates:,} to "
-        f"{work.candidates:,} models to save time: {' and '.join(changed)}. "
-        "Give these settings, or fewer inputs, to search more widely."
-    ]
-
-
-def _narrower_searches(work: Workload, options: SurveyOptions) -> Iterator[Workload]:
-    """Smaller subsets down to pairs, then only the largest windows, then single inputs."""
-
-    def changed(**update: object) -> Workload:
-        return Workload(work.settings.model_copy(update=update), work.development)
-
-    def can_shrink(smallest: int) -> bool:
-        fewest = max(smallest, options.min_inputs)
-        return options.max_inputs is None and work.settings.max_inputs > fewest
-
-    yield work
-    while can_shrink(2):
-        yield (work := changed(max_inputs=work.settings.max_inputs - 1))
-    while options.window_sizes is None and len(work.settings.window_sizes) > 1:
-        yield (work := changed(window_sizes=work.settings.window_sizes[1:]))
-    if can_shrink(1):
-        yield changed(max_inputs=1)
-
-
 def _max_delay(development: int) -> int:
     low, high = DELAY_RANGE
     return min(max(development // DELAY_SHARE, low), high, development // 4)
 
 
 def _window_sizes(target: FloatArray, options: SurveyOptions) -> list[int]:
-    fresh = _fresh_positions(target, options.target_kind)
+    fresh = fresh_positions(target, options.target_kind)
     if len(fresh) < 2 * FEWEST_VALUES:
         return []
     spacing = _usual_spacing(fresh)
@@ -100,7 +57,7 @@ def _window_sizes(target: FloatArray, options: SurveyOptions) -> list[int]:
     return [size for size in sizes if 2 * size <= len(target)][-3:] or [len(target) // 2]
 
 
-def _fresh_positions(target: FloatArray, kind: TargetKind | None) -> IntArray:
+def fresh_positions(target: FloatArray, kind: TargetKind | None) -> IntArray:
     held = looks_held(target) if kind is None else kind == "lab"
     return changes(target) if held else np.flatnonzero(~np.isnan(target))
 

@@ -74,6 +74,7 @@ class DynamicSettings(DynamicOptions):
 
     na: list[int]
     nb: list[int]
+    delays: dict[str, list[int]] | None = None
 
 
 class SurveySettings(SurveyOptions):

@@ -9,6 +9,7 @@ from tagsift.survey.result import Survey, assemble
 from tagsift.survey.rounds import ROUNDS, wanted_steps
 from tagsift.survey.samples import Samples, load_samples
 from tagsift.survey.state import SurveyState
+from tagsift.survey.workload import Workload
 from tagsift.tables.table import Table
 
 
@@ -43,7 +44,8 @@ class Estimate(Schema):
 
 
 def estimate(plan: Plan) -> Estimate:
-    return Estimate(candidates=plan.workload.candidates, seconds=sum(_round_seconds(plan)))
+    candidates = Workload(plan.settings, plan.record).candidates
+    return Estimate(candidates=candidates, seconds=sum(_round_seconds(plan)))
 
 
 def first_round(plan: Plan) -> Round:

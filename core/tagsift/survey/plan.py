@@ -1,11 +1,13 @@
 """From a request to a plan: every default resolved, every refusal made."""
 
-from decimal import Decimal
+from fractions import Fraction
 
 from tagsift.schema import Schema
 from tagsift.survey import refusals
-from tagsift.survey.defaults import narrowed, with_defaults
+from tagsift.survey.costs import RecordSize
+from tagsift.survey.defaults import with_defaults
 from tagsift.survey.inputs import offered_inputs, without_counters
+from tagsift.survey.narrowing import narrowed
 from tagsift.survey.options import SurveyOptions, SurveySettings
 from tagsift.survey.record import select_record
 from tagsift.survey.workload import SurveyLimits, Workload
@@ -25,8 +27,8 @@ class Plan(Schema):
     notes: list[str]
 
     @property
-    def workload(self) -> Workload:
-        return Workload(self.settings, self.development)
+    def record(self) -> RecordSize:
+        return RecordSize(self.sample_count, self.development)
 
 
 def plan_survey(
@@ -50,7 +52,7 @@ def plan_survey(
         test_fraction=options.test_fraction,
     )
     refusals.check_size(len(offered), grid.sample_count, limits)
-    development = int(grid.sample_count * (1 - Decimal(repr(options.test_fraction))))
+    development = int(grid.sample_count * (1 - Fraction(repr(options.test_fraction))))
     target = record.target_on(grid)[:development]
     refusals.check_target(options, target, grid.sample_count)
 
@@ -58,8 +60,8 @@ def plan_survey(
     inputs, input_notes = without_counters(table, options, offered, development_rows)
     settings = with_defaults(options, inputs, target)
     refusals.check_settings(settings, development)
-    budget = min(limits.default_seconds, limits.max_seconds)
-    work, narrowing = narrowed(Workload(settings, development), options, budget)
+    full = Workload(settings, RecordSize(grid.sample_count, development))
+    work, narrowing = narrowed(full, options, limits)
     refusals.check_work(work, options, limits)
     return Plan(
         settings=work.settings,

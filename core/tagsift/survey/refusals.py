@@ -8,6 +8,11 @@ from tagsift.survey.options import FEWEST_VALUES, SurveyOptions, SurveySettings
 from tagsift.survey.workload import SurveyLimits, Workload
 
 LARGEST_SUBSET = 32
+WORK_FIELDS = {"window_sizes", "min_inputs", "max_inputs", "keep", "dynamic"}
+REMEDIES = {
+    "static": "max_inputs or inputs",
+    "dynamic": "max_inputs, dynamic.delays, dynamic.na or dynamic.nb",
+}
 
 
 def check_target(options: SurveyOptions, target: FloatArray, sample_count: int) -> None:
@@ -56,19 +61,24 @@ def check_size(inputs: int, sample_count: int, limits: SurveyLimits) -> None:
 
 
 def check_work(work: Workload, options: SurveyOptions, limits: SurveyLimits) -> None:
-    """Refuse a search that the caller's own settings take past the limit."""
-    asked = options.max_inputs or options.window_sizes or options.dynamic or options.min_inputs > 1
-    if not asked or work.seconds <= limits.max_seconds:
+    """Refuse a search that the caller's own settings take past a limit."""
+    if not options.model_dump(include=WORK_FIELDS, exclude_defaults=True):
         return
-    if work.static_seconds > work.dynamic_seconds:
-        remedy = "max_inputs, min_inputs or inputs"
-    else:
-        remedy = "max_inputs, dynamic.delays, dynamic.na or dynamic.nb"
-    raise LimitError(
-        f"The search of {work.candidates:.3g} models would take about {work.seconds:.3g} s on one "
-        f"core, past the limit of {limits.max_seconds:g} s. Reduce {remedy}, or give fewer or "
-        "larger window_sizes."
-    )
+    if work.seconds > limits.max_seconds:
+        stage, cost = max(work.stages.items(), key=lambda item: item[1].seconds)
+        remedy = REMEDIES[stage] if 2 * cost.search_seconds > cost.seconds else "keep"
+        raise LimitError(
+            f"The search of {work.candidates:.3g} models would take about {work.seconds:.3g} s on "
+            f"one core, past the limit of {limits.max_seconds:g} s. Reduce {remedy}, or give "
+            "fewer or larger window_sizes."
+        )
+    for stage, cost in work.stages.items():
+        if cost.memory > limits.max_search_bytes:
+            raise LimitError(
+                f"The {stage} stage would need {cost.memory / 1e6:,.0f} MB, past the limit of "
+                f"{limits.max_search_bytes / 1e6:,.0f} MB. Reduce {REMEDIES[stage]}"
+                + (" or window_sizes." if stage == "dynamic" else ".")
+            )
 
 
 def _check_input_counts(settings: SurveySettings) -> None:

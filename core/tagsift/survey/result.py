@@ -11,7 +11,7 @@ from tagsift.survey.plan import Plan
 from tagsift.survey.recommend.recommendation import ModelChoice, Recommendation
 from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
-from tagsift.survey.verdict.findings import Conclusion, DelayEvidence, Driver, Segment
+from tagsift.survey.verdict.findings import Conclusion, DelayEvidence, Driver, Findings, Segment
 from tagsift.tables.span import Span
 
 
@@ -56,6 +56,8 @@ class Survey(Schema):
     dynamic: list[Candidate]
     windows: list[WindowView]
     """One for each of the two stages that ran."""
+    findings: Findings | None
+    """The verdict, as training sets and splits take it."""
     model: Model | None
     """The recommended model as tested: fitted on the development samples alone."""
     deployment_model: Model | None
@@ -66,11 +68,12 @@ class Survey(Schema):
 def assemble(samples: Samples, plan: Plan, state: SurveyState) -> Survey:
     recommendation = state.recommendation or Recommendation()
     return Survey(
-        settings=_final_settings(plan.settings, state),
+        settings=state.settings(plan.settings),
         result=_result(samples, plan, state, recommendation),
         static=state.static.candidates if state.static else [],
         dynamic=state.dynamic.candidates if state.dynamic else [],
         windows=[stage.view for stage in (state.static, state.dynamic) if stage],
+        findings=state.findings,
         model=recommendation.model,
         deployment_model=recommendation.deployment_model,
         report_data=collect(samples, state),
@@ -110,10 +113,3 @@ def _best_window_size(state: SurveyState) -> int | None:
         if fits:
             return max(fits, key=fits.__getitem__)
     return None
-
-
-def _final_settings(settings: SurveySettings, state: SurveyState) -> SurveySettings:
-    if state.dynamic is None or state.screening is None:
-        return settings
-    dynamic = settings.dynamic.model_copy(update={"delays": state.screening.delays or None})
-    return settings.model_copy(update={"dynamic": dynamic})

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from tagsift.survey.baseline import BaselineStep
 from tagsift.survey.plan import Plan
 from tagsift.survey.recommend.step import RecommendStep
+from tagsift.survey.screening.step import ScreeningStep
+from tagsift.survey.stages.baseline import BaselineStep
+from tagsift.survey.stages.steps import DynamicStep, StaticStep
 from tagsift.survey.steps import Step
 from tagsift.survey.verdict.steps import ConclusionStep, TriageStep
 
@@ -14,9 +16,12 @@ ROUNDS: list[list[Step[Any]]] = [
     [
         TriageStep(),
         BaselineStep(),
+        ScreeningStep(),
+        StaticStep(),
     ],
     [
         ConclusionStep(),
+        DynamicStep(),
     ],
     [
         RecommendStep(),

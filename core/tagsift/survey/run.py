@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
 from tagsift.errors import InputError
+from tagsift.schema import checked
 from tagsift.survey.options import Stage, SurveyOptions
 from tagsift.survey.pipeline import Round, first_round, merge_round, run_chunk
 from tagsift.survey.plan import Plan, plan_survey
@@ -36,10 +36,10 @@ def run_survey(
     `options` are the fields of `SurveyOptions`. `target_data` holds the target where it has a
     table of its own. `progress` is called with the stage and the share done, from 0 to 1.
     """
-    checked = _checked_options({"target": target, **options})
+    asked = checked(SurveyOptions, {"target": target, **options})
     table = as_table(data)
     target_table = None if target_data is None else as_table(target_data)
-    plan = plan_survey(table, checked, limits, target_table)
+    plan = plan_survey(table, asked, limits, target_table)
     return run_plan(load_samples(table, plan, target_table), plan, workers, progress)
 
 
@@ -66,11 +66,3 @@ def run_plan(
     finally:
         pool.shutdown(cancel_futures=True)
     return current
-
-
-def _checked_options(fields: dict[str, Any]) -> SurveyOptions:
-    try:
-        return SurveyOptions.model_validate(fields)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
-        raise InputError(" ".join(faults)) from None

@@ -1,0 +1,254 @@
+"""The static search: a depth-first walk over the subsets that never returns to the rows.
+
+Choosing an input sweeps it out of the later inputs and the target, in the training and the
+validation cross-products alike. Level d holds them with d inputs swept out. One more input then
+costs a dozen operations to fit and score, and the last two inputs of a subset need no level.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsift.jit import exact_kernel
+from tagsift.survey.kernels.lanes import (
+    Ints,
+    Vector,
+    Vectors,
+    any_lane,
+    inlined,
+    splat,
+    sqrt,
+    subroutine,
+    where,
+)
+from tagsift.survey.kernels.leaders import Leaders, loss_to_match, offer
+from tagsift.survey.kernels.regression import MOST_INFLATION, Regression, set_regressor
+from tagsift.survey.kernels.static_windows import StaticWindows, load_group
+
+LOOSE_INFLATION = 1e5  # past this, a bound on the inflation is replaced by its exact value
+
+
+class Node(NamedTuple):
+    """The model of the inputs chosen so far."""
+
+    squares: Vector
+    """The validation sum of squares of its error; by correlation, of its prediction."""
+    agreement: Vector
+    """By correlation: the product of its prediction and the target in validation."""
+    inflation: Vector
+    """No chosen input has more."""
+
+
+class Edge(NamedTuple):
+    """Cross-products of what a node leaves of one later input."""
+
+    train_own: Vector
+    train_error: Vector
+    validation_own: Vector
+    validation_error: Vector
+    validation_target: Vector
+
+
+NODE, EDGE = len(Node._fields), len(Edge._fields)
+
+
+class SubsetSearch(NamedTuple):
+    windows: StaticWindows
+    inputs: int
+    first_inputs: int
+    """Only subsets that begin with one of so many inputs are searched."""
+    fewest: int
+    most: int
+    chosen: Ints
+    nodes: Vectors
+    edges: Vectors
+    later: Vectors
+    """For each input, how many after it take part."""
+    exact: Regression
+    leaders: Leaders
+    evaluated: Vectors
+    """For each group."""
+
+
+@exact_kernel
+def search_subsets(search: SubsetSearch) -> None:
+    for group in range(search.leaders.groups):
+        load_group(search.windows, group)
+        _start(search, group)
+        if search.fewest == 1:
+            _score_singles(search, group)
+        if search.most > 1:
+            _walk(search, group)
+
+
+@inlined
+def _start(search: SubsetSearch, group: int) -> None:
+    windows, target = search.windows, search.inputs
+    train, validation, taking_part = windows.train, windows.validation, splat(0.0)
+    # By correlation the error is taken from a target of zero, which leaves the prediction.
+    error = 0.0 if windows.by_correlation else 1.0
+    for j in range(search.inputs - 1, -1, -1):
+        at = windows.moments.row_at[j]
+        with_target = validation[at + target]
+        edge = Edge(
+            train[at + j], train[at + target], validation[at + j], error * with_target, with_target
+        )
+        _store_edge(search.edges + j * EDGE, edge)
+        search.later[j] = taking_part
+        taking_part += windows.taking_part[group * search.inputs + j]
+    _store_node(search.nodes, Node(error * _scale(search), splat(0.0), splat(1.0)))
+
+
+@inlined
+def _score_singles(search: SubsetSearch, group: int) -> None:
+    root = _node(search.nodes)
+    for j in range(search.first_inputs):
+        search.chosen[0] = j
+        loss = _loss(search, root, _edge(search.edges + j * EDGE))
+        offer(search.leaders, group, 1, loss, _scale(search), search.chosen, 1)
+        search.evaluated[group] += search.windows.taking_part[group * search.inputs + j]
+
+
+@inlined
+def _walk(search: SubsetSearch, group: int) -> None:
+    level, chosen = 0, search.chosen
+    chosen[0] = -1
+    while level >= 0:
+        pivot = chosen[level] + 1
+        stop = search.inputs - max(1, search.fewest - level - 1)
+        if pivot >= stop or (level == 0 and pivot >= search.first_inputs):
+            level -= 1
+            continue
+        chosen[level] = pivot
+        if level + 2 == search.most:
+            _choose(search, group, level, pivot, False)
+        elif _choose(search, group, level, pivot, True):
+            level += 1
+            chosen[level] = pivot
+
+
+@inlined
+def _choose(search: SubsetSearch, group: int, level: int, pivot: int, descend: bool) -> bool:
+    """Score the pivot with each later input; to descend, also fill the next level."""
+    edges = search.edges + level * search.inputs * EDGE
+    own, parent = _edge(edges + pivot * EDGE), _node(search.nodes + level * NODE)
+    inverse = 1.0 / own.train_own
+    inflation = parent.inflation * inverse
+    if any_lane(own.train_own * LOOSE_INFLATION <= parent.inflation):
+        inflation = _exact_inflation(search, level + 1)
+        inverse = where(inflation < MOST_INFLATION, inverse, np.nan)
+    alive = inverse > 0.0
+    if not any_lane(alive):
+        return False
+
+    slope = own.train_error * inverse
+    node = _extended(parent, own, slope, inflation)
+    size, doubtful = level + 2, inflation * (1 / MOST_INFLATION)
+    wanted = size >= search.fewest
+    to_match = loss_to_match(search.leaders, group, size)
+    at = level * search.windows.moments.matrix_size + search.windows.moments.row_at[pivot]
+    train, validation = search.windows.train + at, search.windows.validation + at
+    for j in range(pivot + 1, search.inputs):
+        edge = _swept(_edge(edges + j * EDGE), own, train[j], validation[j], inverse, slope)
+        if descend:
+            _store_edge(edges + (search.inputs + j) * EDGE, edge)
+        loss = _loss(search, node, edge)
+        if any_lane((loss <= to_match) | (edge.train_own <= doubtful)) and wanted:
+            search.chosen[level + 1] = j
+            if any_lane(edge.train_own <= doubtful):
+                sound = _exact_inflation(search, size) < MOST_INFLATION
+                loss = where(sound, loss, np.nan)
+                search.evaluated[group] -= where(sound, 0.0, where(edge.train_own < 2.0, 1.0, 0.0))
+            offer(search.leaders, group, size, loss, _scale(search), search.chosen, size)
+            to_match = loss_to_match(search.leaders, group, size)
+    if wanted:
+        search.evaluated[group] += where(alive, search.later[pivot], 0.0)
+    if descend:
+        _store_node(search.nodes + (level + 1) * NODE, node)
+        _sweep_pairs(search, level, pivot, inverse, own.validation_own)
+    return True
+
+
+@inlined
+def _swept(
+    edge: Edge, pivot: Edge, train: Vector, validation: Vector, inverse: Vector, slope: Vector
+) -> Edge:
+    """`train` and `validation` are the products of the two inputs; `slope` is the pivot's."""
+    share = train * inverse
+    left = validation - share * pivot.validation_own
+    return Edge(
+        edge.train_own - share * train,
+        edge.train_error - share * pivot.train_error,
+        edge.validation_own - share * (validation + left),
+        edge.validation_error - share * pivot.validation_error - slope * left,
+        edge.validation_target - share * pivot.validation_target,
+    )
+
+
+@inlined
+def _extended(node: Node, edge: Edge, slope: Vector, inflation: Vector) -> Node:
+    gain = edge.validation_error + edge.validation_error - slope * edge.validation_own
+    agreement = node.agreement + slope * edge.validation_target
+    return Node(node.squares - slope * gain, agreement, inflation)
+
+
+@inlined
+def _loss(search: SubsetSearch, node: Node, edge: Edge) -> Vector:
+    model = _extended(node, edge, edge.train_error / edge.train_own, node.inflation)
+    if search.windows.by_correlation:
+        return 1.0 - model.agreement / sqrt(model.squares)
+    return model.squares
+
+
+@inlined
+def _sweep_pairs(
+    search: SubsetSearch, level: int, pivot: int, inverse: Vector, validation_own: Vector
+) -> None:
+    row_at, step = search.windows.moments.row_at, search.windows.moments.matrix_size
+    train = search.windows.train + level * step
+    validation = search.windows.validation + level * step
+    pivot_train, pivot_validation = train + row_at[pivot], validation + row_at[pivot]
+    for i in range(pivot + 1, search.inputs - 1):
+        share = pivot_train[i] * inverse
+        left = (pivot_validation[i] - share * validation_own) * inverse
+        train_row, validation_row = train + row_at[i], validation + row_at[i]
+        for j in range(i + 1, search.inputs):
+            with_pivot = pivot_train[j]
+            swept = validation_row[j] - share * pivot_validation[j] - left * with_pivot
+            train_row[step + j] = train_row[j] - share * with_pivot
+            validation_row[step + j] = swept
+
+
+@subroutine
+def _exact_inflation(search: SubsetSearch, size: int) -> Vector:
+    """The pivots alone show only whether an input is explained by those before it."""
+    windows, inflation = search.windows, splat(1.0)
+    for depth in range(size):
+        column = search.chosen[depth]
+        inflation = set_regressor(search.exact, windows.moments, windows.train, depth, column)
+    return inflation
+
+
+@inlined
+def _scale(search: SubsetSearch) -> Vector:
+    return search.windows.validation[search.windows.moments.row_at[search.inputs] + search.inputs]
+
+
+@inlined
+def _node(at: Vectors) -> Node:
+    return Node(at[0], at[1], at[2])
+
+
+@inlined
+def _store_node(at: Vectors, node: Node) -> None:
+    at[0], at[1], at[2] = node
+
+
+@inlined
+def _edge(at: Vectors) -> Edge:
+    return Edge(at[0], at[1], at[2], at[3], at[4])
+
+
+@inlined
+def _store_edge(at: Vectors, edge: Edge) -> None:
+    at[0], at[1], at[2], at[3], at[4] = edge

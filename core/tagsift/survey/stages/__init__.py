@@ -1,0 +1,1 @@
+"""The paper's static and dynamic stages, and the baseline without a survey."""

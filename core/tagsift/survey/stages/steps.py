@@ -1,0 +1,79 @@
+"""The static and the dynamic stage as steps of the pipeline."""
+
+from abc import abstractmethod
+
+from tagsift.schema import Schema
+from tagsift.survey.candidates import PaperStage, StageCounts, StageOutcome, WindowView
+from tagsift.survey.costs import DynamicCost, StageCost, StaticCost
+from tagsift.survey.options import SurveySettings
+from tagsift.survey.plan import Plan
+from tagsift.survey.samples import Samples
+from tagsift.survey.stages.dynamic import search_dynamic
+from tagsift.survey.stages.notes import stage_notes
+from tagsift.survey.stages.pieces import Found, Piece, cut
+from tagsift.survey.stages.ranking import best_candidates, joined
+from tagsift.survey.stages.static import search_static
+from tagsift.survey.stages.view import window_view
+from tagsift.survey.state import SurveyState
+from tagsift.survey.steps import Step
+
+
+class FoundPieces(Schema):
+    pieces: list[Found]
+
+
+class SearchStep(Step[FoundPieces]):
+    stage: PaperStage
+    part_type = FoundPieces
+    cost_type: type[StageCost]
+
+    @abstractmethod
+    def search(self, samples: Samples, settings: SurveySettings, piece: Piece) -> Found: ...
+
+    def seconds(self, plan: Plan) -> float:
+        return self.cost_type(plan.settings, plan.record).seconds
+
+    def chunk_count(self, plan: Plan, state: SurveyState) -> int:
+        return len(self._chunks(plan, state))
+
+    def run(self, samples: Samples, plan: Plan, state: SurveyState, index: int) -> FoundPieces:
+        settings, pieces = state.settings(plan.settings), self._chunks(plan, state)[index]
+        return FoundPieces(pieces=[self.search(samples, settings, piece) for piece in pieces])
+
+    def merge(
+        self, samples: Samples, plan: Plan, state: SurveyState, parts: list[FoundPieces]
+    ) -> SurveyState:
+        settings, found = plan.settings, [each for part in parts for each in part.pieces]
+        totals = {
+            key: sum(getattr(f.counts, key) for f in found) for key in StageCounts.model_fields
+        }
+        counts = StageCounts(**totals)
+        candidates, view = [], WindowView(stage=self.stage, good_fit=0, sizes=[], input_use=[])
+        if found:
+            winners = joined(
+                [piece for chunk in self._chunks(plan, state) for piece in chunk], found
+            )
+            candidates = best_candidates(samples, settings, winners)
+            view = window_view(samples, winners, self.stage, settings.rank_by)
+        notes = stage_notes(self.stage, settings, counts, candidates)
+        outcome = StageOutcome(candidates=candidates, view=view, counts=counts, notes=notes)
+        return state.model_copy(update={self.stage: outcome})
+
+    def _chunks(self, plan: Plan, state: SurveyState) -> list[list[Piece]]:
+        return cut(self.cost_type(state.settings(plan.settings), plan.record))
+
+
+class StaticStep(SearchStep):
+    stage = "static"
+    cost_type = StaticCost
+
+    def search(self, samples: Samples, settings: SurveySettings, piece: Piece) -> Found:
+        return search_static(samples, settings, piece)
+
+
+class DynamicStep(SearchStep):
+    stage = "dynamic"
+    cost_type = DynamicCost
+
+    def search(self, samples: Samples, settings: SurveySettings, piece: Piece) -> Found:
+        return search_dynamic(samples, settings, piece)
