@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from tagsift.arrays import FloatArray, IntArray
+from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.models.model import Model
 from tagsift.schema import Schema
 from tagsift.survey.candidates import CrossCorrelation
-from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples
+from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples, stopped_samples
 from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
 from tagsift.survey.verdict.usable import usable_target
@@ -98,16 +98,20 @@ def _simulation(samples: Samples, state: SurveyState) -> Simulation | None:
 def _free_run(model: Model, samples: Samples, state: SurveyState) -> Trace:
     simulated = simulate_samples(model, samples)
     # With the plant standing, a model gives values far off the scale of everything else.
-    for segment in state.findings.segments if state.findings else []:
-        if segment.label == "stopped":
-            simulated[segment.start : segment.stop] = np.nan
-    return _trace(simulated, samples.development)
+    return _trace(np.where(_stopped(samples, state), np.nan, simulated), samples.development)
+
+
+def _stopped(samples: Samples, state: SurveyState) -> BoolArray:
+    if state.findings is None:
+        return np.zeros(len(samples.target), dtype=bool)
+    return stopped_samples(samples, state.findings)
 
 
 def _scatters(samples: Samples, state: SurveyState, usable: FloatArray) -> list[Scatter]:
     measured = np.flatnonzero(~np.isnan(usable[: samples.development]))
     delays = list(_delays_by_promise(state).items())[:MOST_SCATTERS]
-    return [_scatter(samples, name, delay, measured) for name, delay in delays]
+    stopped = _stopped(samples, state)
+    return [_scatter(samples, name, delay, measured, stopped) for name, delay in delays]
 
 
 def _delays_by_promise(state: SurveyState) -> dict[str, int]:
@@ -124,10 +128,12 @@ def strongest_first(correlations: list[CrossCorrelation]) -> list[CrossCorrelati
     return sorted(correlations, key=lambda each: -abs(each.best_correlation or 0))
 
 
-def _scatter(samples: Samples, name: str, delay: int, measured: IntArray) -> Scatter:
+def _scatter(
+    samples: Samples, name: str, delay: int, measured: IntArray, stopped: BoolArray
+) -> Scatter:
     values = samples.inputs[samples.input_names.index(name)]
     at = measured[measured >= delay]
-    at = at[~np.isnan(values[at - delay])]
+    at = at[~np.isnan(values[at - delay]) & ~stopped[at - delay]]
     if len(at) > SCATTER_POINTS:
         # Evenly spaced points could all fall on one hour of the day.
         at = np.sort(np.random.default_rng(0).choice(at, SCATTER_POINTS, replace=False))

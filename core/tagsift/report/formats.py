@@ -3,6 +3,7 @@
 import math
 from datetime import datetime
 
+from tagsift.survey.verdict.wording import duration
 from tagsift.tables.span import Span
 
 ABSENT = "–"
@@ -40,6 +41,13 @@ def percent(share: float) -> str:
 
 def count(value: int) -> str:
     return f"{value:,}"
+
+
+def lag(samples: float, sample_seconds: float | None) -> str:
+    """So many samples as a time. Zero takes the step's unit, like the values around it."""
+    if samples == 0 and sample_seconds:
+        return f"0 {duration(1, sample_seconds).split()[-1]}"
+    return duration(samples, sample_seconds)
 
 
 def moment(iso: str) -> str:

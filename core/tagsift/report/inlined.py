@@ -9,11 +9,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 ASSETS = Path(__file__).with_name("assets")
-
-
-def plotly_path() -> Path:
-    """plotly.js, found without importing its slow Python package."""
-    return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+PLOTLY = "plotly/package_data/plotly.min.js"
 
 
 @dataclass(frozen=True)
@@ -21,18 +17,31 @@ class Inlined:
     plotly: str
     script: str
     style: str
-    script_sources: str
-    style_sources: str
-    """With `script_sources`, their hashes for a Content-Security-Policy."""
 
 
 @cache
 def load() -> Inlined:
-    plotly = plotly_path().read_text(encoding="utf-8")
-    script, style = _joined("plots.js", "report.js"), _joined("theme.css", "report.css")
-    # Plotly adds two style elements: an empty one for its rules, and one for its maps.
-    styles = [style, "", *re.findall(r"textContent=`(\.maplibregl[^`]*)`", plotly)]
-    return Inlined(plotly, script, style, _hashes(plotly, script), _hashes(*styles))
+    # Found through the metadata, as Plotly's Python package is slow to import.
+    plotly = distribution("plotly").locate_file(PLOTLY).read_text(encoding="utf-8")
+    return Inlined(plotly, _joined("plots.js", "report.js"), _joined("theme.css", "report.css"))
+
+
+@cache
+def security_policy(own_files: bool = False) -> str:
+    """Admits a report's own code by its hashes and, for the page, the files of its server."""
+    code, own = load(), "'self' " if own_files else ""
+    # Plotly adds two style elements, an empty one and one for maps, and styles its drawings.
+    added = ["", *re.findall(r"textContent=`(\.maplibregl[^`]*)`", code.plotly)]
+    rules = [
+        "default-src 'none'",
+        f"script-src {own}{_hashes(code.plotly, code.script)}",
+        f"style-src {own}{_hashes(code.style, *added)}",
+        "style-src-attr 'unsafe-inline'",
+        f"img-src {own}data: blob:",
+        "base-uri 'none'",
+        "form-action 'none'",
+    ]
+    return "; ".join(rules)
 
 
 def _joined(*names: str) -> str:

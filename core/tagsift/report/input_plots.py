@@ -55,17 +55,20 @@ def _step_plot(axes: Axes, driver: Driver | None, response: InputResponse | None
     if response:
         samples = np.array([-1, *response.step_samples, longest])
         values = np.array([0, *response.step_response, response.step_response[-1]])
-        curves.append(("Model", samples, values, {"color": "--accent", "width": 2}))
+        curves.append(("Model", samples, values, {"color": "--accent", "width": 2.5}))
     if driver:
         rising = driver.delay + np.unique(np.linspace(-1, longest - driver.delay, 200).round())
         samples = np.append(-1, rising)
         settled = 1 - pole_of(driver.time_constant) ** np.maximum(samples - driver.delay + 1, 0)
-        line = {"color": "--ink", "width": 1.3, "dash": "4px,3px"}
+        line = {"color": "--second", "width": 1.5, "dash": "5px,4px"}
         curves.append(("Verdict", samples, driver.gain * settled, line))
-    traces = [
-        {"name": name, "x": (x * scale).tolist(), "y": y.tolist(), "mode": "lines", "line": line}
-        for name, x, y, line in curves
-    ]
+    traces = []
+    for name, samples, values, line in curves:
+        # Flat until the first sample that moves, or the delay would look one sample short.
+        moves = max(1, int(np.argmax(values != 0)))
+        x, y = np.insert(samples, moves, samples[moves]), np.insert(values, moves, 0)
+        points = {"x": (x * scale).tolist(), "y": y.tolist()}
+        traces.append({"name": name, "mode": "lines", "line": line, **points})
     return _small(traces, titled(f"Time after the step ({unit})"), axes.target("Δ "))
 
 

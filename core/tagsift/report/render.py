@@ -11,7 +11,6 @@ from tagsift.report import accounts, formats, inlined, input_plots, time_plots
 from tagsift.report.axes import Axes
 from tagsift.report.data import strongest_first
 from tagsift.survey.result import Survey
-from tagsift.survey.verdict.wording import duration
 from tagsift.tables.wording import counted
 
 
@@ -34,7 +33,7 @@ def render_report(survey: Survey, source: str | None = None) -> str:
             correlations=strongest_first(result.cross_correlations),
             units=data.units,
             unit=data.units.get(survey.settings.target),
-            duration=partial(duration, sample_seconds=result.sample_seconds),
+            duration=partial(formats.lag, sample_seconds=result.sample_seconds),
             simulation=data.simulation,
             model_name=data.simulation and time_plots.MODEL_NAMES[data.simulation.source],
             equation=model and equation(model),
@@ -48,6 +47,7 @@ def render_report(survey: Survey, source: str | None = None) -> str:
             panels=input_plots.input_panels(axes, responses),
             scatters=[(each, input_plots.scatter_plot(axes, each)) for each in data.scatters],
             inlined=inlined.load(),
+            policy=inlined.security_policy(),
         )
     )
 

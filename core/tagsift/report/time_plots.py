@@ -120,9 +120,10 @@ def window_map(axes: Axes, view: WindowView) -> Spec | None:
             "cmax": 1,
             "colorscale": [[0, "--paper"], [0.6, "--accent"], [1, "--ink"]],
             "colorbar": {
-                "title": {"text": "Validation fit", "side": "right"},
+                "title": {"text": "Validation fit", "side": "right", "font": {"size": 12}},
                 "tickvals": [0, 0.5, 1],
                 "ticktext": ["≤ 0", "0.5", "1"],
+                "tickfont": {"size": 11},
                 "thickness": 10,
                 "outlinewidth": 0.5,
                 "ypad": 0,

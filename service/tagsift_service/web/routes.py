@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from tagsift.report import inlined
+from tagsift.report.inlined import security_policy
 
 PAGE = Path(__file__).with_name("index.html")
 FOLDERS: list[str | tuple[str, str]] = [
@@ -35,16 +35,6 @@ def add_page(app: FastAPI) -> None:
 
 def get_page() -> HTMLResponse:
     # A report in the page's frame inherits this policy, so it has to admit the report's own code.
-    report = inlined.load()
-    policy = [
-        "default-src 'none'",
-        f"script-src 'self' {report.script_sources}",
-        f"style-src 'self' {report.style_sources}",
-        "img-src 'self' data: blob:",
-        "connect-src 'self'",
-        "base-uri 'none'",
-        "form-action 'none'",
-        "frame-ancestors 'self'",
-    ]
-    headers = {"Content-Security-Policy": "; ".join(policy), **REVALIDATE}
+    policy = f"{security_policy(own_files=True)}; connect-src 'self'; frame-ancestors 'self'"
+    headers = {"Content-Security-Policy": policy, **REVALIDATE}
     return HTMLResponse(PAGE.read_bytes(), headers=headers)
