@@ -24,7 +24,7 @@ from tagsift.survey.kernels.lanes import (
     splat,
     where,
 )
-from tagsift.survey.kernels.leaders import Leaders, offer
+from tagsift.survey.kernels.leaders import Leaders, Score, offer
 from tagsift.survey.kernels.regression import MOST_INFLATION, Regression, set_regressor
 from tagsift.survey.options import MOST_SAMPLES
 
@@ -132,11 +132,10 @@ def _score(search: ArxSearch, group: int, size: int, present: Vector, inflation:
     search.tally[3 * group + 2] += stable
     if not any_lane(stable > 0.0):
         return
-    loss = where(
-        stable > 0.0, run_loss(runs, search.windows, fit.columns, count, intercept), np.nan
-    )
+    loss = run_loss(runs, search.windows, fit.columns, count, intercept)
+    score = Score(where(stable > 0.0, loss, np.nan), loss_scale(runs, search.windows), inflation)
     model[size], model[size + 1] = runs.na, search.nb
     for i in range(size):
         model[i] = search.choices.input[search.chosen[i]]
         model[size + 2 + i] = search.choices.delay[search.chosen[i]]
-    offer(search.leaders, group, size, loss, loss_scale(runs, search.windows), model, 2 * size + 2)
+    offer(search.leaders, group, size, score, model, 2 * size + 2)

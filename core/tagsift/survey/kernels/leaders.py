@@ -17,16 +17,16 @@ from tagsift.survey.kernels.lanes import (
     as_floats,
     inlined,
     ints,
-    splat,
+    sqrt,
     subroutine,
     vectors,
     where,
 )
 
-# Losses tie when they differ by no more than rounding can explain, as with a duplicated input:
-# by this share of the loss, plus this share of the loss of predicting the training mean.
-RELATIVE_TIE = 1e-10
-ABSOLUTE_TIE = 1e-13
+# Losses tie when they differ by no more than rounding can explain, as with a duplicated input.
+RELATIVE_TIE = 1e-10  # of the loss
+ABSOLUTE_TIE = 1e-13  # of the loss of predicting the training mean
+INFLATED_TIE = 2e-15  # of the loss, for each unit of inflation
 
 
 class Leaders(NamedTuple):
@@ -38,6 +38,14 @@ class Leaders(NamedTuple):
     margins: Vectors
     models: Ints
     """The inputs, then na and nb, then the delays. A tie goes to the list that sorts first."""
+
+
+class Score(NamedTuple):
+    loss: Vector
+    """NaN where the model has none."""
+    scale: Vector
+    """The loss of predicting the training mean."""
+    inflation: Vector
 
 
 def in_groups(values: IntArray) -> Ints:
@@ -65,16 +73,16 @@ def loss_to_match(leaders: Leaders, group: int, size: int) -> Vector:
 
 
 @subroutine
-def offer(
-    leaders: Leaders, group: int, size: int, loss: Vector, scale: Vector, model: Ints, length: int
-) -> None:
-    """Let a model lead wherever it is better. `scale` is the loss of predicting the mean."""
+def offer(leaders: Leaders, group: int, size: int, score: Score, model: Ints, length: int) -> None:
+    """Let a model lead wherever it is better."""
+    loss, scale, inflation = score
     slot = (size - 1) * leaders.groups + group
     loss = where(loss < ABSOLUTE_TIE * scale, 0.0, loss)
     lead = leaders.losses[slot] - loss
-    if not any_lane(lead + leaders.margins[slot] >= splat(0.0)):
+    if not any_lane(lead + leaders.margins[slot] >= 0.0):
         return
     margin = RELATIVE_TIE * loss + ABSOLUTE_TIE * scale
+    margin += INFLATED_TIE * inflation * (loss + sqrt(loss * scale))
     for lane in range(LANES):
         at = slot * LANES + lane
         held, tie = leaders.models + at * leaders.model_length, as_floats(leaders.margins)[at]

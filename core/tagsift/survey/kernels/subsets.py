@@ -21,7 +21,7 @@ from tagsift.survey.kernels.lanes import (
     subroutine,
     where,
 )
-from tagsift.survey.kernels.leaders import Leaders, loss_to_match, offer
+from tagsift.survey.kernels.leaders import Leaders, Score, loss_to_match, offer
 from tagsift.survey.kernels.regression import MOST_INFLATION, Regression, set_regressor
 from tagsift.survey.kernels.static_windows import StaticWindows, load_group
 
@@ -105,7 +105,7 @@ def _score_singles(search: SubsetSearch, group: int) -> None:
     for j in range(search.first_inputs):
         search.chosen[0] = j
         loss = _loss(search, root, _edge(search.edges + j * EDGE))
-        offer(search.leaders, group, 1, loss, _scale(search), search.chosen, 1)
+        offer(search.leaders, group, 1, Score(loss, _scale(search), splat(1.0)), search.chosen, 1)
         search.evaluated[group] += search.windows.taking_part[group * search.inputs + j]
 
 
@@ -132,19 +132,15 @@ def _choose(search: SubsetSearch, group: int, level: int, pivot: int, descend: b
     """Score the pivot with each later input; to descend, also fill the next level."""
     edges = search.edges + level * search.inputs * EDGE
     own, parent = _edge(edges + pivot * EDGE), _node(search.nodes + level * NODE)
-    inverse = 1.0 / own.train_own
-    inflation = parent.inflation * inverse
-    if any_lane(own.train_own * LOOSE_INFLATION <= parent.inflation):
-        inflation = _exact_inflation(search, level + 1)
-        inverse = where(inflation < MOST_INFLATION, inverse, np.nan)
-    alive = inverse > 0.0
+    inflation = _inflation(search, level + 1, parent, own)
+    alive = inflation < MOST_INFLATION
     if not any_lane(alive):
         return False
-
+    inverse = where(alive, 1.0 / own.train_own, np.nan)
     slope = own.train_error * inverse
     node = _extended(parent, own, slope, inflation)
+
     size, doubtful = level + 2, inflation * (1 / MOST_INFLATION)
-    wanted = size >= search.fewest
     to_match = loss_to_match(search.leaders, group, size)
     at = level * search.windows.moments.matrix_size + search.windows.moments.row_at[pivot]
     train, validation = search.windows.train + at, search.windows.validation + at
@@ -153,20 +149,35 @@ def _choose(search: SubsetSearch, group: int, level: int, pivot: int, descend: b
         if descend:
             _store_edge(edges + (search.inputs + j) * EDGE, edge)
         loss = _loss(search, node, edge)
-        if any_lane((loss <= to_match) | (edge.train_own <= doubtful)) and wanted:
+        if size >= search.fewest and any_lane((loss <= to_match) | (edge.train_own <= doubtful)):
             search.chosen[level + 1] = j
-            if any_lane(edge.train_own <= doubtful):
-                sound = _exact_inflation(search, size) < MOST_INFLATION
-                loss = where(sound, loss, np.nan)
-                search.evaluated[group] -= where(sound, 0.0, where(edge.train_own < 2.0, 1.0, 0.0))
-            offer(search.leaders, group, size, loss, _scale(search), search.chosen, size)
+            _look_closer(search, group, size, loss, _inflation(search, size, node, edge), edge)
             to_match = loss_to_match(search.leaders, group, size)
-    if wanted:
+    if size >= search.fewest:
         search.evaluated[group] += where(alive, search.later[pivot], 0.0)
     if descend:
         _store_node(search.nodes + (level + 1) * NODE, node)
         _sweep_pairs(search, level, pivot, inverse, own.validation_own)
     return True
+
+
+@inlined
+def _look_closer(
+    search: SubsetSearch, group: int, size: int, loss: Vector, inflation: Vector, edge: Edge
+) -> None:
+    """At a model that may lead, or be collinear."""
+    sound, takes_part = inflation < MOST_INFLATION, edge.train_own < np.inf
+    search.evaluated[group] -= where(takes_part, where(sound, 0.0, 1.0), 0.0)
+    score = Score(where(sound, loss, np.nan), _scale(search), inflation)
+    offer(search.leaders, group, size, score, search.chosen, size)
+
+
+@inlined
+def _inflation(search: SubsetSearch, size: int, parent: Node, edge: Edge) -> Vector:
+    """Of the first `size` chosen inputs: a bound, or the exact value where that could matter."""
+    if any_lane(edge.train_own * LOOSE_INFLATION <= parent.inflation):
+        return where(edge.train_own > 0.0, _exact_inflation(search, size), np.nan)
+    return parent.inflation / edge.train_own
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""A signal's moves: what is left without its drifting level, with its wild stretches turned down."""
+"""A signal's moves: what is left without its drifting level, with wild stretches turned down."""
 
 import numpy as np
 

@@ -53,7 +53,7 @@ class Screen:
         return float(self._explained(prospect, self._target_spectra).max())
 
     def choose(self, prospects: dict[int, Prospect], count: int) -> dict[int, FloatArray]:
-        """The best `count` inputs, and how much each of their delays explains with the rest held."""
+        """The best `count` inputs, and what each of their delays explains with the rest held."""
         effects: dict[int, FloatArray] = {}
         while len(effects) < min(count, len(prospects)):
             left = self._left_by(list(effects.values()))
