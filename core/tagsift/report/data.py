@@ -59,6 +59,8 @@ class ReportData(Schema):
     simulation: Simulation | None
     baseline: Trace | None
     scatters: list[Scatter]
+    search_notes: list[str]
+    """Those of the result's notes that are about the candidates, not the answer."""
 
 
 def collect(samples: Samples, state: SurveyState) -> ReportData:
@@ -73,6 +75,9 @@ def collect(samples: Samples, state: SurveyState) -> ReportData:
         simulation=_simulation(samples, state),
         baseline=baseline and _free_run(baseline, samples, state),
         scatters=_scatters(samples, state, usable),
+        search_notes=[
+            note for each in (state.static, state.dynamic) if each for note in each.notes
+        ],
     )
 
 

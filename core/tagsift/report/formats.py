@@ -3,8 +3,9 @@
 import math
 from datetime import datetime
 
-from tagsift.survey.verdict.wording import duration
+from tagsift.survey.verdict.wording import TIME_UNITS, duration
 from tagsift.tables.span import Span
+from tagsift.tables.wording import counted
 
 ABSENT = "–"
 
@@ -44,9 +45,12 @@ def count(value: int) -> str:
 
 
 def lag(samples: float, sample_seconds: float | None) -> str:
-    """So many samples as a time. Zero takes the step's unit, like the values around it."""
-    if samples == 0 and sample_seconds:
-        return f"0 {duration(1, sample_seconds).split()[-1]}"
+    """So many samples as a time, in no finer unit than the step's, so that a column reads alike."""
+    if sample_seconds is None:
+        return counted(round(samples, 1 if samples % 1 and samples < 100 else None), "sample")
+    for unit, size in TIME_UNITS:
+        if sample_seconds % size == 0 and samples * sample_seconds < 3 * size:
+            return f"{samples * sample_seconds / size:.3g} {unit}"
     return duration(samples, sample_seconds)
 
 

@@ -31,6 +31,7 @@ def render_report(survey: Survey, source: str | None = None) -> str:
             record=accounts.whole_record(result),
             scored=result.candidates_evaluated.static + result.candidates_evaluated.dynamic,
             correlations=strongest_first(result.cross_correlations),
+            search_notes=data.search_notes,
             units=data.units,
             unit=data.units.get(survey.settings.target),
             duration=partial(formats.lag, sample_seconds=result.sample_seconds),

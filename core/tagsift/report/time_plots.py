@@ -76,7 +76,7 @@ def simulation_plot(axes: Axes) -> Spec | None:
         return None
     for trace, _, _ in runs:
         if simulated := _present(trace):  # a start-up's swing must not set the scale
-            shown += np.quantile(simulated, [0.02, 0.98]).tolist()
+            shown += np.quantile(simulated, [0.005, 0.995]).tolist()
     traces = []
     layout: Spec = {
         "height": 90 + 175 * len(runs),
@@ -87,11 +87,13 @@ def simulation_plot(axes: Axes) -> Spec | None:
     }
     if len(runs) > 1:
         layout["yaxis2"] = layout["yaxis"] | {"matches": "y"}
-    color = "--ink" if data.measured.sparse else "--faint"
-    measured = axes.series(data.measured, "Measured", color) | {"legendgroup": "measured"}
+    color = "--ink" if data.measured.sparse else "--trace"
+    measured = axes.series(data.measured, "Measured", color) | {"legendgroup": "y", "legendrank": 0}
     for panel, run in zip(["y", "y2"], runs, strict=False):
-        traces.append(measured | {"yaxis": panel, "showlegend": panel == "y"})
-        traces.append(axes.series(*run) | {"yaxis": panel})
+        pair = [measured | {"showlegend": panel == "y"}, axes.series(*run)]
+        if data.measured.sparse:
+            pair.reverse()  # a line would hide the dots
+        traces += [each | {"yaxis": panel} for each in pair]
     return {"data": traces, "layout": layout}
 
 

@@ -100,14 +100,26 @@ async function finished(survey, signal) {
   // The sandbox gives the report an origin of its own, out of reach of the token.
   const frame = el("iframe", { title: "Survey report", sandbox: "allow-scripts allow-modals", srcdoc: report });
   const status = outlet();
-  const save = (label, from, kind, extension) =>
-    button(label, () => status.run("", () => download(from, fileName(kind, survey.settings.target, extension))));
-  const model = result.deployment_model_id && `models/${result.deployment_model_id}`;
+  const save = ([label, from, kind, extension, title = ""]) =>
+    button(label, () => status.run("", () => download(from, fileName(kind, survey.settings.target, extension))), { title });
   const tools = el("div", { className: "row", role: "group", ariaLabel: "Downloads" },
     el("span", { className: "hint" }, "Download"),
-    save("Report", `${path}/report`, "report", "html"),
-    model && [save("Model (JSON)", `${model}/definition`, "model", "json"), save("Model (Python)", `${model}/python`, "model", "py")],
-    result.inputs?.length > 0 && save("Training set", `${path}/training-set`, "training_set", "csv"),
+    save(["Report", `${path}/report`, "report", "html"]),
+    (await modelFiles(result.deployment_model_id, signal)).map(save),
+    result.inputs?.length > 0 && save(["Training set", `${path}/training-set`, "training_set", "csv"]),
     button("Print", () => frame.contentWindow.postMessage("print", "*"), { className: "link" }));
   return [el("div", { className: "row spread" }, heading(survey), tools), status.element, frame];
+}
+
+// There are none where the survey recommends no model, or that model has been deleted.
+async function modelFiles(id, signal) {
+  const model = id && await call(`models/${id}/definition`, { signal }).catch(() => null);
+  if (!model) return [];
+  const title = "The recommended model, refitted on all usable samples";
+  const isLinear = model.products.length === 0 && !model.curve;
+  return [
+    ["Model (JSON)", `models/${id}/definition`, "model", "json", title],
+    ["Model (Python)", `models/${id}/python`, "model", "py", title],
+    ...(isLinear ? [["Gains table", `models/${id}/gains`, "gains", "csv", title]] : []),
+  ];
 }
