@@ -101,6 +101,11 @@ def test_on_a_time_series_no_leaking_method_is_recommended():
     assert any("leak" in note for note in found.notes)
 
 
+def test_a_holdout_may_take_a_whole_cluster():
+    data = {"x": [0.0] * 10 + [1.0] * 10 + [5.0], "y": np.arange(21.0) ** 2}
+    assert compare_splits(data, "y", methods=["k_rank"], repeats=5).recommended == "k_rank"
+
+
 def test_holdouts_keep_groups_whole():
     data = {**columns(*noise(60, 2)), "batch": np.arange(60) % 12}
     rows, _ = usable_rows(as_table(data), ComparisonOptions(target="y", group="batch"))

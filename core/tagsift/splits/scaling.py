@@ -21,7 +21,7 @@ def scaled_points(inputs: FloatArray, options: ClusterOptions) -> tuple[FloatArr
     """Centred points, shape (rows, axes), and the length of their unit in the options' scale."""
     if options.scaling == "none":
         means, deviations = moments(inputs)
-        unit = float(np.hypot.reduce(deviations) / np.sqrt(len(deviations))) or 1.0
+        unit = float(np.hypot.reduce(deviations) / np.sqrt(len(deviations) or 1)) or 1.0
         return _standardise(inputs, means, np.where(deviations > 0, unit, 0.0)), unit
     points = z_scores(inputs)
     if options.scaling == "standard":

@@ -58,6 +58,11 @@ def find_clusters(
     return None
 
 
+def most_clusters(rows: Rows, options: ClusterOptions) -> int:
+    """How many clusters the rows can form, as far as the options ask for them."""
+    return _sample(scaled_points(rows.inputs, options)[0], options)[1]
+
+
 def clustering_seconds(rows: Rows, options: ClusterOptions) -> float:
     """About how long one core takes if the data has no clusters, which is the slow case."""
     axes = axis_count(rows, options)

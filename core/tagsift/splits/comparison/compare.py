@@ -6,6 +6,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.errors import InputError
+from tagsift.splits.clustering.search import most_clusters
 from tagsift.splits.comparison.folds import Folds
 from tagsift.splits.comparison.plan import plan_comparison
 from tagsift.splits.comparison.regression import Regression
@@ -108,15 +109,13 @@ class _Study:
 
     def _calibration(self, name: MethodName, first: Choice, offered: IntArray) -> IntArray:
         """The rows that the method calibrates on when it is offered only these."""
-        rules = self.options
+        rules, rest = self.options, self.rows.where(np.isin(self.every, offered, kind="table"))
         if first.clusters is not None:
             # The number of clusters comes from the inputs alone, so it tells nothing of a holdout.
-            found = int(first.clusters.labels.max()) + 1
-            rules = rules.model_copy(update={"clusters": found})
-        keep = np.zeros(len(self.rows), dtype=bool)
-        keep[offered] = True
+            found = min(int(first.clusters.labels.max()) + 1, most_clusters(rest, rules))
+            rules = rules.model_copy(update={"clusters": found if found > 1 else None})
         try:
-            _, choice = divide(self.rows.where(keep), rules, first.fell_back_to or name)
+            _, choice = divide(rest, rules, first.fell_back_to or name)
         except InputError as error:
             raise InputError(f"{name} cannot split an outer holdout's rest: {error}") from None
         return offered[np.flatnonzero(choice.sets == CALIBRATION)]
