@@ -4,11 +4,9 @@ import math
 
 from tagsift.models.equation import equation
 from tagsift.models.memory import decay_steps, history_samples, rows_per_sample
-from tagsift.models.model import Model, ModelInput
+from tagsift.models.model import Model
 from tagsift.models.responses import InputResponse, input_responses
 from tagsift.schema import Schema
-
-__all__ = ["InputResponse", "ModelDescription", "describe"]
 
 
 class ModelDescription(Schema):
@@ -34,7 +32,3 @@ def describe(model: Model) -> ModelDescription:
         history_seconds=step and samples * step,
         history_measurements=decay_steps(1 - model.bias.gain) + 2,
     )
-
-
-def input_response(model: Model, source: ModelInput) -> InputResponse:
-    return input_responses(model)[model.inputs.index(source)]

@@ -60,6 +60,9 @@ def bounded(bounds: Bounds, values: FloatArray) -> FloatArray:
 
 
 def along(curve: Curve, values: FloatArray) -> FloatArray:
-    x, y = np.array(curve.x), np.array(curve.y)
-    line = np.searchsorted(x[1:-1], values)
-    return np.asarray(y[line] + (np.diff(y) / np.diff(x))[line] * (values - x[line]))
+    inside = np.clip(values, curve.x[0], curve.x[-1])
+    return np.interp(inside, curve.x, curve.y) + slope_along(curve, values) * (values - inside)
+
+
+def slope_along(curve: Curve, values: FloatArray) -> FloatArray:
+    return np.asarray((np.diff(curve.y) / np.diff(curve.x))[np.searchsorted(curve.x[1:-1], values)])

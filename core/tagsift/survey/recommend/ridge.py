@@ -1,0 +1,75 @@
+"""Ridge regression for every fold and penalty, from one pass over the measurements."""
+
+from functools import cached_property
+
+import numpy as np
+
+from tagsift.arrays import FloatArray
+from tagsift.survey.recommend.training import Training
+
+JITTER = 1e-10  # of a column's variance; for columns that repeat, or move in one fold only
+ROUNDING = 1e-14
+
+
+class Ridge:
+    """Weights have the shape (folds + 1, penalties, columns): without each fold, then with all."""
+
+    def __init__(self, training: Training, columns: FloatArray, target: FloatArray) -> None:
+        self.training = training
+        self.data = np.vstack([columns, target])
+        self.means = self.data.mean(axis=1)
+        self.data -= self.means[:, None]
+        self.data[
+            np.einsum("ij,ij->i", self.data, self.data) < len(target) * (ROUNDING * self.means) ** 2
+        ] = 0
+        counts = np.array([fold.stop - fold.start for fold in training.folds])
+        sums = np.array([self.data[:, fold].sum(axis=1) for fold in training.folds])
+        self.counts = _without_each(counts)
+        self.centers = _without_each(sums) / self.counts[:, None]
+
+    def weights(self, penalties: FloatArray, whitening: float) -> FloatArray:
+        """`penalties` has the shape (penalties, columns).
+
+        `whitening` moves from plain least squares (0) to that on drift-free surprises (1).
+        """
+        moments = (1 - whitening) * self._plain if whitening < 1 else 0.0
+        moments = np.asarray(moments + (whitening * self._whitened if whitening > 0 else 0.0))
+        count = len(self.data) - 1
+        weights = np.empty((len(moments), len(penalties), count))
+        penalties = penalties + JITTER * moments[-1].diagonal()[:-1] + 1e-300
+        for moment, solved in zip(moments, weights, strict=True):
+            for penalty, row in zip(penalties, solved, strict=True):
+                sizes = np.sqrt(np.abs(moment.diagonal()[:-1]) + penalty)
+                system = moment[:-1, :-1] / sizes / sizes[:, None]
+                np.fill_diagonal(system, 1)
+                row[:] = np.linalg.solve(system, moment[:-1, -1] / sizes) / sizes
+        return weights
+
+    def held_out_errors(self, weights: FloatArray) -> FloatArray:
+        """Shape (penalties, measurements): each fold's errors under the other folds' weights."""
+        errors = np.empty((weights.shape[1], self.data.shape[1]))
+        for fold, fitted, center in zip(self.training.folds, weights, self.centers, strict=False):
+            level = center[-1] - fitted @ center[:-1]
+            errors[:, fold] = self.data[-1, fold] - fitted @ self.data[:-1, fold] - level[:, None]
+        return errors
+
+    def level(self, weights: FloatArray) -> float:
+        """The constant that goes with these weights over all measurements."""
+        return float(self.means[-1] - weights @ self.means[:-1])
+
+    @cached_property
+    def _plain(self) -> FloatArray:
+        return self._moments(self.data) - self.centers[:, :, None] * self.centers[:, None, :]
+
+    @cached_property
+    def _whitened(self) -> FloatArray:
+        return self._moments(np.array([self.training.whitener.apply(row) for row in self.data]))
+
+    def _moments(self, data: FloatArray) -> FloatArray:
+        products = np.array([data[:, fold] @ data[:, fold].T for fold in self.training.folds])
+        return _without_each(products) / self.counts[:, None, None]
+
+
+def _without_each(parts: FloatArray) -> FloatArray:
+    total = parts.sum(axis=0, keepdims=True)
+    return np.concatenate([total - parts, total])
