@@ -117,11 +117,11 @@ def test_holdouts_keep_groups_whole():
 def test_slow_methods_are_left_out_by_default_and_refused_by_name():
     options = ComparisonOptions(target="y")
     rows, _ = usable_rows(as_table(columns(*noise(300_000, 2))), options)
-    names, _, notes = plan.plan_comparison(rows, options, rows_are_alike=False)
+    names, _, notes = plan.plan_comparison(rows, options)
     assert "k_rank" in names
     assert "spxy" in notes[0]
     with pytest.raises(LimitError, match="take spxy out"):
-        plan.plan_comparison(rows, ComparisonOptions(target="y", methods=["spxy"]), False)
+        plan.plan_comparison(rows, ComparisonOptions(target="y", methods=["spxy"]))
 
 
 def test_refusals():

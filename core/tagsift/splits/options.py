@@ -57,7 +57,7 @@ class ComparisonOptions(SplitRules):
     target: str
     """The column to predict."""
     methods: list[MethodName] | None = Field(None, min_length=1)
-    """Default: every method that suits the data and its size."""
+    """Default: every method that the size allows; `time` and `blocks` only on data with times."""
     degree: int = Field(1, ge=1, le=10)
     """Of the polynomial in the inputs, products included."""
     repeats: int | None = Field(None, ge=2, le=1000)

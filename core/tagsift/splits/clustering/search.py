@@ -149,8 +149,8 @@ class _Scan:
         notes = []
         if not is_real:
             notes.append(
-                f"The inputs show no real cluster structure: a silhouette of {score:.2f} is weak, "
-                "or about what data without clusters would score."
+                f"The inputs show no real cluster structure: a silhouette of {score:.2f} is too "
+                "low to tell them from data without clusters."
             )
         if passed_over:
             notes.append(

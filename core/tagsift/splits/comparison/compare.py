@@ -41,7 +41,7 @@ class _Trial:
 
 def compare_rows(rows: Rows, options: ComparisonOptions, notes: list[str]) -> Comparison:
     likeness = neighbour_correlation(rows)
-    names, repeats, plan_notes = plan_comparison(rows, options, likeness is not None)
+    names, repeats, plan_notes = plan_comparison(rows, options)
     notes = [*notes, *check_rules(rows, options), *plan_notes]
     study = _Study(rows, options, Folds.of(rows, likeness is not None, options.seed), repeats)
     trials = {name: trial for name in names if (trial := study.try_method(name, notes))}

@@ -20,13 +20,13 @@ HOLDOUT_COST = 0.7  # of a split of all the rows
 
 
 def plan_comparison(
-    rows: Rows, options: ComparisonOptions, rows_are_alike: bool
+    rows: Rows, options: ComparisonOptions
 ) -> tuple[list[MethodName], int, list[str]]:
     """The methods, the number of outer holdouts, and notes."""
     _refuse_shape(rows, options)
     by_size = next((count for most, count in REPEATS_UP_TO_ROWS if len(rows) <= most), FOLDS)
     repeats = options.repeats or by_size
-    names = list(dict.fromkeys(options.methods or _suitable(rows, rows_are_alike)))
+    names = list(dict.fromkeys(options.methods or _suitable(rows)))
     seconds = {name: _seconds(name, rows, options, repeats) for name in names}
 
     dropped = []
@@ -44,10 +44,10 @@ def plan_comparison(
     return list(seconds), repeats, [note] if dropped else []
 
 
-def _suitable(rows: Rows, rows_are_alike: bool) -> list[MethodName]:
-    ordered = rows_are_alike or rows.time_ranks is not None
+def _suitable(rows: Rows) -> list[MethodName]:
+    timed = rows.time_ranks is not None
     names = get_args(MethodName)
-    return [name for name in names if ordered or not method_named(name).holds_out_stretches]
+    return [name for name in names if timed or not method_named(name).holds_out_stretches]
 
 
 def _refuse_shape(rows: Rows, options: ComparisonOptions) -> None:

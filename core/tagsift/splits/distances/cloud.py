@@ -66,8 +66,8 @@ class Cloud:
         if self.all_products is not None:
             return _look_up(self.all_products, self.ids, other.ids)
         if other is self:  # NumPy would take a symmetric routine that is slower at this size
-            return np.matmul(self.singles, self.singles.copy().T)
-        return np.matmul(self.singles, other.singles.T)
+            return np.asarray(self.singles @ self.singles.copy().T)
+        return np.asarray(self.singles @ other.singles.T)
 
     def tiles(self, partners: int) -> list[slice]:
         """Parts of this cloud to multiply with that many other points at a time."""
