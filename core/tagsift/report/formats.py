@@ -47,7 +47,7 @@ def count(value: int) -> str:
 def lag(samples: float, sample_seconds: float | None) -> str:
     """So many samples as a time, in no finer unit than the step's, so that a column reads alike."""
     if sample_seconds is None:
-        return counted(round(samples, 1 if samples % 1 and samples < 100 else None), "sample")
+        return duration(samples, None) if samples < 100 else counted(round(samples), "sample")
     for unit, size in TIME_UNITS:
         if sample_seconds % size == 0 and samples * sample_seconds < 3 * size:
             return f"{samples * sample_seconds / size:.3g} {unit}"

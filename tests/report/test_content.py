@@ -1,0 +1,146 @@
+"""What each kind of report says and plots."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tagsift.plants import Family
+from tagsift.report.render import render_report
+from tagsift.survey.run import run_survey
+from tagsift.tables.table import Table
+from tests.report.surveys import KINDS, figures, plant, report, survey, words
+
+
+def test_a_related_report_opens_with_the_verdict_and_has_every_part_in_order():
+    text = words(report("related"))
+    parts = [
+        "Survey of wood_loss (%)",
+        "2026-03-02 00:00 to 2026-03-15 23:59 · 20,160 samples, 1 min apart",
+        survey("related").result.summary,
+        "drum_speed 4 min",
+        "% per rpm",
+        "The target over time",
+        "Measured against simulated on the test part",
+        "No-survey baseline",
+        "How each input acts",
+        "Validation fit by window",
+        "The best candidates",
+        "Cross-correlations and scatter plots",
+        "Stand-in for drum_speed",
+        "The recommended model",
+        "wood_loss(t)",
+        "What was left out",
+        "wood_loss is stuck at one value.",
+        "Tags that follow the target bark_conveyor_load",
+        "Settings",
+    ]
+    for part in parts:
+        assert part in text
+        text = text[text.index(part) :]
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "unsaid"),
+    [
+        ("no_relation", ["No relation", "What to try next", "comparison only"], "How each input"),
+        ("too_little_data", ["Too little data", "Export a longer record"], "No relation"),
+        ("no_verdict", ["No verdict was asked for", "The best dynamic candidate"], "ecommended"),
+        ("verdict_only", ["Related", "held no test part back"], "The best candidates"),
+        ("lab", ["Related", "taken as a lab value"], "What to try next"),
+        ("no_times", ["3,000 samples, without times", "samples 1,500 to 2,999"], " min "),
+    ],
+)
+def test_each_outcome_is_put_in_words(kind, said, unsaid):
+    text = words(report(kind))
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert unsaid not in text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_axis_is_named_and_no_python_shows(kind):
+    page = report(kind)
+    assert not {"None", "nan", "inf", "[]"} & set(words(page).replace("None was", "").split())
+    assert figures(page)
+    for figure in figures(page).values():
+        axes = [axis for name, axis in figure["layout"].items() if name[1:5] == "axis"]
+        assert all(axis["title"]["text"] for axis in axes if axis.get("visible", True))
+
+
+def test_the_step_response_shows_the_true_delay_lag_and_gain():
+    figure = figures(report("related"))["Step response of feed_rate"]
+    assert figure["layout"]["xaxis"]["title"]["text"] == "Time after the step (min)"
+    assert figure["layout"]["yaxis"]["title"]["text"] == "Δ wood_loss (%)"
+    assert [curve["name"] for curve in figure["data"]] == ["Model", "Verdict"]
+    for curve in figure["data"]:
+        x, y = np.array(curve["x"]), np.array(curve["y"])
+        assert x[y != 0][0] == pytest.approx(12, abs=2)
+        true = -0.015 * (1 - np.exp(-(x[y != 0] - 11) / 8))
+        assert y[y != 0] == pytest.approx(true, abs=0.002)
+
+
+def test_the_shading_and_the_test_mark_stand_at_their_times():
+    found = survey("related").result
+    figure = figures(report("related"))["wood_loss over time"]
+    assert figure["data"][0]["x"][:-1] == [segment.start_time for segment in found.segments]
+    assert figure["layout"]["shapes"][0]["x0"] == "2026-03-09T00:00:00"
+
+
+def test_the_map_holds_each_windows_fit():
+    view = survey("no_verdict").windows[0]
+    name = "Validation fit of static models by window position and size"
+    rows = figures(report("no_verdict"))[name]["data"]
+    assert [row["z"][0] for row in rows] == [size.fits for size in view.sizes]
+
+
+def test_each_of_twelve_inputs_has_its_plots():
+    drivers = survey("twelve").result.inputs
+    plotted = figures(report("twelve"))
+    assert len(drivers) == 12
+    for driver in drivers:
+        assert f"Step response of {driver.name}" in plotted
+        assert f"Evidence for the delay of {driver.name}" in plotted
+
+
+def test_times_are_on_the_plants_clock_and_never_run_backwards():
+    utc = np.datetime64("2026-10-24T12:00", "us") + np.arange(1500) * np.timedelta64(60, "s")
+    table = replace(plant(Family(), 1500), times=utc, time_zone="Europe/Berlin")
+    figure = figures(render_report(run_survey(table, "y", stages=["static"])))["y over time"]
+    times = figure["data"][-1]["x"]
+    assert (times[0], times[-1]) == ("2026-10-24T14:00:00", "2026-10-25T13:59:00")
+    assert times == sorted(times)
+    assert figure["layout"]["xaxis"]["title"]["text"] == "Time (Europe/Berlin)"
+
+
+def test_the_settings_show_what_the_engineer_left_out():
+    found = run_survey(
+        plant(Family()),
+        "y",
+        stages=["static"],
+        exclude_inputs=["u04"],
+        time_range={"start_time": "2026-03-02T01:00"},
+        exclude_spans=[{"start": 100, "stop": 120}],
+        valid_ranges=[{"column": "u00", "low": -5000}],
+        exclude_where=[{"column": "u01", "operator": "lt", "value": -9000}],
+    )
+    text = words(render_report(found))
+    assert "Tags excluded as asked u04" in text
+    assert "Time range 2026-03-02 01:00:00 to the end" in text
+    assert "Excluded rows from 100 up to 120" in text
+    assert "Excluded where u01 < -9000" in text
+    assert "Valid range -5000.0 ≤ u00" in text
+
+
+def test_a_ragged_year_of_minutes_stays_small_and_keeps_a_one_minute_spike():
+    rng, rows = np.random.default_rng(0), 525_600
+    flow = np.repeat(rng.normal(size=rows // 20), 20)
+    target = flow + 0.3 * rng.normal(size=rows)
+    flow[np.arange(rows) % 60 < 10] = np.nan  # some 17,000 segments
+    target[400_001] = 77.0
+    times = np.datetime64("2026-01-01", "us") + np.arange(rows) * np.timedelta64(60, "s")
+    table = Table(rows, {"flow": flow, "y": target}, times, "time")
+    found = run_survey(table, "y", stages=["static", "verdict"], window_sizes=[20], max_delay=3)
+    page = render_report(found)
+    trend = figures(page)["y over time"]["data"][-1]
+    assert len(page.encode()) < 6_000_000
+    assert trend["x"][trend["y"].index(77.0)] == "2026-10-05T18:41:00"

@@ -1,0 +1,59 @@
+"""The series that a survey keeps for its report are the record's own values."""
+
+import pytest
+
+from tagsift.example import EXAMPLE_TARGET, RATTLING, STOPS, example_table
+from tagsift.models.simulate import simulate
+from tagsift.report.render import render_report
+from tagsift.survey.result import Survey
+from tests.report.surveys import report, survey
+
+
+@pytest.fixture(scope="module")
+def numbers():
+    return example_table().numbers
+
+
+def test_the_target_is_thinned_to_its_own_extremes(numbers):
+    trace, target = survey("related").report_data.target, numbers[EXAMPLE_TARGET]
+    assert len(trace.samples) < len(target) / 5
+    assert trace.values == target[trace.samples].tolist()
+    assert {target.argmin(), target.argmax()} <= set(trace.samples)
+
+
+def test_the_test_part_is_shown_without_faults_and_stops():
+    found = survey("related")
+    data = found.report_data
+    assert min(data.measured.samples) >= found.result.test.start
+    for trace, hidden in (data.measured, RATTLING), (data.simulation.trace, STOPS[1]):
+        inside = range(hidden.start + 50, hidden.stop - 50)
+        values = [v for at, v in zip(trace.samples, trace.values, strict=True) if at in inside]
+        assert set(values) == {None}
+
+
+def test_the_simulation_is_the_tested_models_free_run(numbers):
+    found = survey("related")
+    trace = found.report_data.simulation.trace
+    expected = simulate(found.model, numbers)[trace.samples[:500]]
+    assert trace.values[:500] == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_scatter_pairs_the_target_with_the_delayed_input(numbers):
+    found = survey("related")
+    scatter, stop = found.report_data.scatters[0], found.result.development.stop
+    assert (scatter.name, scatter.delay) == ("drum_speed", 4)
+    pairs = set(zip(numbers["drum_speed"], numbers[EXAMPLE_TARGET][4:stop], strict=False))
+    assert set(zip(scatter.input_values, scatter.target_values, strict=True)) <= pairs
+    assert min(min(each.input_values) for each in found.report_data.scatters) > 1  # no stop
+
+
+def test_every_sparse_lab_value_is_kept_as_a_dot():
+    trace = survey("lab").report_data.target
+    assert trace.sparse
+    assert len(trace.samples) == 12_000 // 30
+    assert None not in trace.values
+
+
+def test_a_stored_survey_gives_the_same_report():
+    stored = Survey.model_validate_json(survey("related").model_dump_json())
+    assert render_report(stored) == report("related")
