@@ -14,12 +14,16 @@ def listed(names: list[str]) -> str:
 
 def duration(samples: float, sample_seconds: float | None) -> str:
     if sample_seconds is None:
-        return f"{samples:.3g} sample" + "s" * (samples != 1)
+        return f"{_rounded(samples)} sample" + "s" * (samples != 1)
     seconds = samples * sample_seconds
     for unit, size in TIME_UNITS:
         if seconds >= 3 * size or (seconds >= size and seconds % size == 0):
-            return f"{seconds / size:.3g} {unit}"
-    return f"{seconds:.3g} s"
+            return f"{_rounded(seconds / size)} {unit}"
+    return f"{_rounded(seconds)} s"
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def summarise(
