@@ -15,6 +15,7 @@ import pytest
 import sqlalchemy as sa
 
 TAGSIFT = str(Path(sys.executable).with_name("tagsift"))
+TYPESCRIPT = Path(__file__).with_name("typescript")
 DATABASES = ["sqlite", "postgresql"]
 
 
@@ -23,6 +24,11 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
     return found
+
+
+def node_modules():
+    require(TYPESCRIPT.joinpath("node_modules").exists(), f"npm ci --prefix {TYPESCRIPT}")
+    return TYPESCRIPT / "node_modules"
 
 
 def free_port():

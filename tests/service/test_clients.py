@@ -10,9 +10,7 @@ from pathlib import Path
 import pytest
 
 from tagsift.plants import Family, simulate
-from tests.service.harness import require
-
-TYPESCRIPT = Path(__file__).with_name("typescript")
+from tests.service.harness import TYPESCRIPT, node_modules
 
 
 def run(*command, **options):
@@ -84,8 +82,7 @@ def test_the_python_client_uploads_splits_surveys_and_predicts(
 
 
 def test_typescript_types_generate_and_compile(document):
-    tools = TYPESCRIPT / "node_modules" / ".bin"
-    require(tools.exists(), f"npm ci --prefix {TYPESCRIPT}")
+    tools = node_modules() / ".bin"
     folder = document.parent
     options = ["--default-non-nullable=false", "--output", "tagsift.ts"]
     run(tools / "openapi-typescript", document, *options, cwd=folder)

@@ -80,7 +80,9 @@ def test_each_operation_is_described_and_its_example_works(sqlite_server, schema
     elif name == "get_dataset_trend":
         content["params"] = {"column": "speed"}
     url = re.sub(r"\{\w+\}", lambda _: create(client, path.split("/")[2]), path)
-    response = client.request(method, url, **content)
+    request = client.build_request(method, url, **content)
+    request.read()  # Schemathesis looks at the body
+    response = client.send(request)
     assert response.is_success, response.text
     schema[path][method].validate_response(response)
 
