@@ -99,7 +99,7 @@ def numpy_rate(search):
 
 
 def lfilter_rate(search):
-    """Every structure of one window. It skips the stability test and the start from measurements."""
+    """Every structure of one window. It has no stability test, and starts from rest."""
     dynamic, samples, y = search.plan.settings.dynamic, search.samples, search.samples.target
     signals = dict(zip(samples.input_names, samples.inputs, strict=True))
     structures = [

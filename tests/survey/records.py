@@ -29,7 +29,7 @@ def offset():
 
 
 def duplicated():
-    """e repeats a. c is a with a trace of d: collinear, though a and c leave much of d unexplained."""
+    """e repeats a. c is a with a trace of d: collinear, though a and c leave some of d."""
     data = plain(seed=2)
     return data | {"e": data["a"], "c": data["a"] + 1e-4 * data["d"] + 1e-7 * data["c"]}
 

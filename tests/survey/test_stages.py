@@ -159,4 +159,5 @@ def test_the_result_does_not_depend_on_how_the_work_is_cut(record, max_inputs, m
     whole = run_survey(record(), "y", workers=1, max_inputs=max_inputs, **options)
     monkeypatch.setattr(pieces, "CHUNK_SECONDS", (1e-7, 1e-7))
     monkeypatch.setattr(pieces, "SINGLES_AT_ONCE", 3)
-    assert run_survey(record(), "y", workers=3, max_inputs=max_inputs, **options) == whole
+    cut = run_survey(record(), "y", workers=3, max_inputs=max_inputs, **options)
+    assert (cut.static, cut.dynamic, cut.result) == (whole.static, whole.dynamic, whole.result)

@@ -138,7 +138,7 @@ class StaticCost(StageCost):
 
     @property
     def memory(self) -> int:
-        return 2 * max(1, self.settings.max_inputs - 1) * self._matrix_bytes(len(self.choices))
+        return 2 * max(1, self.settings.max_inputs - 2) * self._matrix_bytes(len(self.choices))
 
     def group_seconds(self, size: int) -> float:
         columns = len(self.choices) + 1

@@ -13,7 +13,7 @@ from tagsift.survey.options import (
 )
 from tagsift.tables.held import changes, looks_held
 
-WINDOW_VALUES = (25, 50, 100, 200, 400)  # of the target; the largest three that fit are used
+WINDOW_VALUES = (50, 100, 200, 400)  # of the target; the largest three that fit are used
 MAX_INPUTS = 4
 ORDERS = [1, 2]
 DELAY_SHARE = 20  # the longest delay is this fraction of the development samples,
@@ -54,7 +54,8 @@ def _window_sizes(target: FloatArray, options: SurveyOptions) -> list[int]:
         return []
     spacing = _usual_spacing(fresh)
     sizes = [values * spacing for values in WINDOW_VALUES if 2 * values <= len(fresh)]
-    return [size for size in sizes if 2 * size <= len(target)][-3:] or [len(target) // 2]
+    fitting = [size for size in sizes if 2 * size <= len(target)]
+    return fitting[-3:] if len(fitting) > 1 else [*fitting, len(target) // 2]
 
 
 def fresh_positions(target: FloatArray, kind: TargetKind | None) -> IntArray:

@@ -27,10 +27,8 @@ class ArxRuns(NamedTuple):
     na: int
     by_correlation: bool
     by_rmse: bool
-    scored: Vectors
-    """For each sample of the run, 1 where it has a target within the span."""
     measured: Vectors
-    """The target there, less its mean, and otherwise 0."""
+    """For each sample of the run, the target less its mean. NaN where it is not scored."""
     target: Vectors
     """The count, the mean and the spread of the target on the scored samples."""
     weights: Vectors
@@ -51,13 +49,13 @@ def prepare_runs(runs: ArxRuns, windows: ArxWindows, group: int) -> None:
             as_floats(present + t)[lane] = 0.0
     count, added, squares = splat(0.0), splat(0.0), splat(0.0)
     for t in range(windows.span):
-        runs.scored[t] = present[t]
         count += present[t]
         added += present[t] * target[t]
     level = added / count
     for t in range(windows.span):
-        runs.measured[t] = present[t] * (target[t] - level)
-        squares += runs.measured[t] * runs.measured[t]
+        moved = present[t] * (target[t] - level)
+        runs.measured[t] = where(present[t] > 0.0, moved, np.nan)
+        squares += moved * moved
     for t in range(-runs.na, 0):
         runs.simulated[runs.na + t] = target[t] - level
     runs.target[0], runs.target[1], runs.target[2] = count, level, squares
@@ -109,6 +107,22 @@ def is_stable(runs: ArxRuns) -> Mask:
 def run_loss(
     runs: ArxRuns, windows: ArxWindows, columns: Ints, count: int, intercept: Vector
 ) -> Vector:
+    # The usual case is compiled by itself, without the branches of the others.
+    if runs.na <= 2 and not runs.by_correlation:
+        return _run(runs, windows, columns, count, intercept, False, False)
+    return _run(runs, windows, columns, count, intercept, runs.na > 2, runs.by_correlation)
+
+
+@inlined
+def _run(
+    runs: ArxRuns,
+    windows: ArxWindows,
+    columns: Ints,
+    count: int,
+    intercept: Vector,
+    long_past: bool,
+    correlate: bool,
+) -> Vector:
     na, out = runs.na, runs.simulated + runs.na
     a1, y1 = (runs.weights[0], out[-1]) if na > 0 else (splat(0.0), splat(0.0))
     a2, y2 = (runs.weights[1], out[-2]) if na > 1 else (splat(0.0), splat(0.0))
@@ -117,20 +131,21 @@ def run_loss(
         forced = _forcing(runs, windows, columns, count, intercept, first)
         for step in range(STRIDE):
             t, y = first + step, forced[step] + a2 * y2
-            if na > 2:
+            if long_past:
                 for k in range(2, na):
                     y += runs.weights[k] * out[t - 1 - k]
                 out[t] = y + a1 * y1
             y1, y2 = y + a1 * y1, y1
-            if runs.by_correlation:
-                kept = y1 * runs.scored[t]
-                added += kept
-                squares += kept * kept
-                products += kept * runs.measured[t]
+            measured = runs.measured[t]
+            scored = measured < np.inf
+            if correlate:
+                added = where(scored, added + y1, added)
+                squares = where(scored, squares + y1 * y1, squares)
+                products = where(scored, products + y1 * measured, products)
             else:
-                error = runs.measured[t] - y1 * runs.scored[t]
+                error = where(scored, measured - y1, 0.0)
                 squares += error * error
-    if not runs.by_correlation:
+    if not correlate:
         return squares / (runs.target[0] if runs.by_rmse else runs.target[2])
     spread = squares - added * added / runs.target[0]
     return where(

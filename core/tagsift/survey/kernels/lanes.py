@@ -7,7 +7,9 @@ Comparisons give masks, which have `&` and `|`. A pointer has `[index]` and `+ c
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, cast
 
 import numba
@@ -41,6 +43,7 @@ Ints = Any
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(1), LANES)
+_INDICES = ir.VectorType(ir.IntType(32), LANES)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -53,7 +56,10 @@ class _PointerType(types.Type):  # type: ignore[misc]
         super().__init__(f"pointer({item})")
 
 
-_VECTOR, _MASK = _LanesType("vector"), _LanesType("mask")
+# Numba's cache notices a change only in the file of a kernel itself, or in its argument types.
+# So the type of a vector is named after every file that the kernels are made of.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_VECTOR, _MASK = _LanesType(f"vector{zlib.crc32(_SOURCES)}"), _LanesType("mask")
 
 
 class _Pointer:
@@ -107,6 +113,10 @@ def any_lane(mask: Mask) -> Any:
 
 def sqrt(vector: Vector) -> Vector:
     """NaN in the negative lanes."""
+
+
+def transpose(signal: Floats, starts: Ints, out: Vectors) -> None:
+    """Lane i of `out[t]` becomes `signal[starts[i] + t]`, for each t below LANES."""
 
 
 def as_floats(pointer: Vectors) -> Floats:
@@ -167,7 +177,7 @@ def _spread(builder: Any, value: Any) -> Any:
     if isinstance(value.type, ir.IntType):
         value = builder.sitofp(value, ir.DoubleType())
     first = builder.insert_element(_DOUBLES(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, first, _INDICES(None))
 
 
 def _arithmetic(instruction: str) -> Callable[..., Any]:
@@ -199,6 +209,21 @@ def _emit_store(builder: Any, pointer: Any, index: Any, value: Any) -> Any:
     return cgutils.voidptr_t(None)
 
 
+def _emit_transpose(builder: Any, signal: Any, starts: Any, out: Any) -> Any:
+    indices = [ir.IntType(64)(lane) for lane in range(LANES)]
+    sources = [builder.gep(signal, [builder.load(builder.gep(starts, [i]))]) for i in indices]
+    rows = [builder.load(builder.bitcast(p, _DOUBLES.as_pointer()), align=8) for p in sources]
+    # Each round interleaves the first half of the rows with the second, as in a perfect shuffle.
+    zipped = [lane + side for lane in range(LANES) for side in (0, LANES)]
+    halves = [_INDICES(zipped[:LANES]), _INDICES(zipped[LANES:])]
+    for _ in range(LANES.bit_length() - 1):
+        pairs = zip(rows[: LANES // 2], rows[LANES // 2 :], strict=True)
+        rows = [builder.shuffle_vector(a, b, half) for a, b in pairs for half in halves]
+    for index, row in zip(indices, rows, strict=True):
+        _emit_store(builder, out, index, row)
+    return cgutils.voidptr_t(None)
+
+
 def _define_vectors() -> None:
     lanes, number = _LanesType, types.Number
     for kinds in ([lanes, lanes], [lanes, number], [number, lanes]):
@@ -226,6 +251,7 @@ def _define_pointers() -> None:
     _define(operator.add, indexed, lambda p: p, lambda b, p, i: b.gep(p, [i]))
     _define(operator.getitem, indexed, lambda p: p.item, lambda b, p, i: b.load(b.gep(p, [i])))
     _define(operator.setitem, [*indexed, types.Type], types.none, _emit_store)
+    _define(transpose, [_PointerType] * 3, types.none, _emit_transpose)
     to_floats = _PointerType(types.float64)
     doubles = ir.DoubleType().as_pointer()
     _define(as_floats, [_PointerType], to_floats, lambda b, p: b.bitcast(p, doubles))

@@ -15,11 +15,13 @@ from tagsift.survey.kernels.lanes import (
     ints,
     splat,
     subroutine,
+    transpose,
     vectors,
 )
 
 TILE = 100  # rows: four columns of them stay in the first-level cache
 PANEL = 4
+BAND = 64  # columns of a tile that stay in the second-level cache
 
 
 class Moments(NamedTuple):
@@ -55,10 +57,14 @@ def new_moments(columns: int) -> Moments:
 @subroutine
 def gather(signal: Floats, starts: Ints, length: int, out: Vectors) -> None:
     """Lane i of `out[t]` becomes `signal[starts[i] + t]`."""
-    for t in range(length):
-        lanes = as_floats(out + t)
-        for lane in range(LANES):
-            lanes[lane] = signal[starts[lane] + t]
+    if length < LANES:
+        for t in range(length):
+            for lane in range(LANES):
+                as_floats(out + t)[lane] = signal[starts[lane] + t]
+        return
+    for first in range(0, length, LANES):
+        t = min(first, length - LANES)
+        transpose(signal + t, starts, out + t)
 
 
 @inlined
@@ -88,12 +94,19 @@ def set_column(moments: Moments, column: int, values: Vectors, rows: int) -> Non
 
 @subroutine
 def add_products(moments: Moments, rows: int, matrix: Vectors) -> None:
-    """Add the tile's cross-products, four columns by two at a time to keep them in registers."""
-    for i in range(0, moments.columns, PANEL):
+    """Add the tile's cross-products."""
+    for first in range(0, moments.columns, BAND):
+        _add_band(moments, rows, matrix, first, min(first + BAND, moments.columns))
+
+
+@inlined
+def _add_band(moments: Moments, rows: int, matrix: Vectors, first: int, stop: int) -> None:
+    """Four columns by two at a time, to keep their products in registers."""
+    for i in range(0, stop, PANEL):
         left = moments.tile + i * TILE
         out0, out1 = matrix + moments.row_at[i], matrix + moments.row_at[i + 1]
         out2, out3 = matrix + moments.row_at[i + 2], matrix + moments.row_at[i + 3]
-        for j in range(i, moments.columns, 2):
+        for j in range(max(i, first), stop, 2):
             right = moments.tile + j * TILE
             a0, a1, a2, a3 = out0[j], out1[j], out2[j], out3[j]
             b0, b1, b2, b3 = out0[j + 1], out1[j + 1], out2[j + 1], out3[j + 1]

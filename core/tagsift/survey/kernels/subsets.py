@@ -37,6 +37,20 @@ class Node(NamedTuple):
     """By correlation: the product of its prediction and the target in validation."""
     inflation: Vector
     """No chosen input has more."""
+    inverse: Vector
+    validation_own: Vector
+    """With `inverse` of its training spread: what it takes to sweep out the last chosen input."""
+
+
+class PairSweep(NamedTuple):
+    """One input's products with the later ones at a level, and how to take them to the next."""
+
+    train: Vectors
+    validation: Vectors
+    pivot_train: Vectors
+    pivot_validation: Vectors
+    share: Vector
+    left: Vector
 
 
 class Edge(NamedTuple):
@@ -84,7 +98,8 @@ def search_subsets(search: SubsetSearch) -> None:
 @inlined
 def _start(search: SubsetSearch, group: int) -> None:
     windows, target = search.windows, search.inputs
-    train, validation, taking_part = windows.train, windows.validation, splat(0.0)
+    train, validation = windows.train, windows.validation
+    zero = taking_part = splat(0.0)
     # By correlation the error is taken from a target of zero, which leaves the prediction.
     error = 0.0 if windows.by_correlation else 1.0
     for j in range(search.inputs - 1, -1, -1):
@@ -96,7 +111,7 @@ def _start(search: SubsetSearch, group: int) -> None:
         _store_edge(search.edges + j * EDGE, edge)
         search.later[j] = taking_part
         taking_part += windows.taking_part[group * search.inputs + j]
-    _store_node(search.nodes, Node(error * _scale(search), splat(0.0), splat(1.0)))
+    _store_node(search.nodes, Node(error * _scale(search), zero, splat(1.0), zero, zero))
 
 
 @inlined
@@ -138,14 +153,15 @@ def _choose(search: SubsetSearch, group: int, level: int, pivot: int, descend: b
         return False
     inverse = where(alive, 1.0 / own.train_own, np.nan)
     slope = own.train_error * inverse
-    node = _extended(parent, own, slope, inflation)
+    node = Node(*_extended(parent, own, slope), inflation, inverse, own.validation_own)
 
     size, doubtful = level + 2, inflation * (1 / MOST_INFLATION)
     to_match = loss_to_match(search.leaders, group, size)
-    at = level * search.windows.moments.matrix_size + search.windows.moments.row_at[pivot]
-    train, validation = search.windows.train + at, search.windows.validation + at
+    above = max(level - 1, 0)  # at the root, the sweep changes nothing
+    pairs = _pair_sweep(search, above, parent, pivot)
     for j in range(pivot + 1, search.inputs):
-        edge = _swept(_edge(edges + j * EDGE), own, train[j], validation[j], inverse, slope)
+        train, validation = _swept_pair(pairs, j)
+        edge = _swept(_edge(edges + j * EDGE), own, train, validation, inverse, slope)
         if descend:
             _store_edge(edges + (search.inputs + j) * EDGE, edge)
         loss = _loss(search, node, edge)
@@ -157,7 +173,8 @@ def _choose(search: SubsetSearch, group: int, level: int, pivot: int, descend: b
         search.evaluated[group] += where(alive, search.later[pivot], 0.0)
     if descend:
         _store_node(search.nodes + (level + 1) * NODE, node)
-        _sweep_pairs(search, level, pivot, inverse, own.validation_own)
+        if size + 1 < search.most:
+            _fill_level(search, level + 1, node, pivot + 1)
     return True
 
 
@@ -197,37 +214,48 @@ def _swept(
 
 
 @inlined
-def _extended(node: Node, edge: Edge, slope: Vector, inflation: Vector) -> Node:
+def _extended(node: Node, edge: Edge, slope: Vector) -> tuple[Vector, Vector]:
+    """The squares and the agreement with one more input."""
     gain = edge.validation_error + edge.validation_error - slope * edge.validation_own
-    agreement = node.agreement + slope * edge.validation_target
-    return Node(node.squares - slope * gain, agreement, inflation)
+    return node.squares - slope * gain, node.agreement + slope * edge.validation_target
 
 
 @inlined
 def _loss(search: SubsetSearch, node: Node, edge: Edge) -> Vector:
-    model = _extended(node, edge, edge.train_error / edge.train_own, node.inflation)
-    if search.windows.by_correlation:
-        return 1.0 - model.agreement / sqrt(model.squares)
-    return model.squares
+    squares, agreement = _extended(node, edge, edge.train_error / edge.train_own)
+    return 1.0 - agreement / sqrt(squares) if search.windows.by_correlation else squares
 
 
 @inlined
-def _sweep_pairs(
-    search: SubsetSearch, level: int, pivot: int, inverse: Vector, validation_own: Vector
-) -> None:
-    row_at, step = search.windows.moments.row_at, search.windows.moments.matrix_size
-    train = search.windows.train + level * step
-    validation = search.windows.validation + level * step
-    pivot_train, pivot_validation = train + row_at[pivot], validation + row_at[pivot]
-    for i in range(pivot + 1, search.inputs - 1):
-        share = pivot_train[i] * inverse
-        left = (pivot_validation[i] - share * validation_own) * inverse
-        train_row, validation_row = train + row_at[i], validation + row_at[i]
-        for j in range(i + 1, search.inputs):
-            with_pivot = pivot_train[j]
-            swept = validation_row[j] - share * pivot_validation[j] - left * with_pivot
-            train_row[step + j] = train_row[j] - share * with_pivot
-            validation_row[step + j] = swept
+def _pair_sweep(search: SubsetSearch, level: int, node: Node, row: int) -> PairSweep:
+    """`node` is the model whose last input is the one chosen at `level`."""
+    moments = search.windows.moments
+    train = search.windows.train + level * moments.matrix_size
+    validation = search.windows.validation + level * moments.matrix_size
+    at, pivot_at = moments.row_at[row], moments.row_at[search.chosen[level]]
+    share = train[pivot_at + row] * node.inverse
+    left = (validation[pivot_at + row] - share * node.validation_own) * node.inverse
+    return PairSweep(
+        train + at, validation + at, train + pivot_at, validation + pivot_at, share, left
+    )
+
+
+@inlined
+def _swept_pair(pairs: PairSweep, j: int) -> tuple[Vector, Vector]:
+    with_pivot = pairs.pivot_train[j]
+    return (
+        pairs.train[j] - pairs.share * with_pivot,
+        pairs.validation[j] - pairs.share * pairs.pivot_validation[j] - pairs.left * with_pivot,
+    )
+
+
+@inlined
+def _fill_level(search: SubsetSearch, level: int, node: Node, first: int) -> None:
+    step = search.windows.moments.matrix_size
+    for row in range(first, search.inputs - 1):
+        pairs = _pair_sweep(search, level - 1, node, row)
+        for j in range(row + 1, search.inputs):
+            pairs.train[step + j], pairs.validation[step + j] = _swept_pair(pairs, j)
 
 
 @subroutine
@@ -247,12 +275,12 @@ def _scale(search: SubsetSearch) -> Vector:
 
 @inlined
 def _node(at: Vectors) -> Node:
-    return Node(at[0], at[1], at[2])
+    return Node(at[0], at[1], at[2], at[3], at[4])
 
 
 @inlined
 def _store_node(at: Vectors, node: Node) -> None:
-    at[0], at[1], at[2] = node
+    at[0], at[1], at[2], at[3], at[4] = node
 
 
 @inlined

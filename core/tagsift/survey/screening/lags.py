@@ -1,12 +1,15 @@
 """Products of two signals at every delay up to the longest, by FFT in overlapping blocks."""
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tagsift.arrays import FloatArray
 
-Spectra = NDArray[np.complex128]
+Signal = NDArray[np.floating[Any]]
+Spectra = NDArray[np.complexfloating[Any, Any]]
 
 
 class Lags:
@@ -18,14 +21,14 @@ class Lags:
         self._block = self._points - longest
         self._blocks = -(-length // self._block)
 
-    def earlier(self, values: FloatArray) -> Spectra:
+    def earlier(self, values: Signal) -> Spectra:
         """Prepare the signal that is delayed."""
-        padded = np.zeros(self.longest + self._blocks * self._block)
+        padded = np.zeros(self.longest + self._blocks * self._block, values.dtype)
         padded[self.longest : self.longest + len(values)] = values
         return np.fft.rfft(sliding_window_view(padded, self._points)[:: self._block])
 
-    def later(self, values: FloatArray) -> Spectra:
-        padded = np.zeros(self._blocks * self._block)
+    def later(self, values: Signal) -> Spectra:
+        padded = np.zeros(self._blocks * self._block, values.dtype)
         padded[: len(values)] = values
         return np.conj(np.fft.rfft(padded.reshape(self._blocks, -1), self._points))
 

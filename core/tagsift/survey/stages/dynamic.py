@@ -153,7 +153,6 @@ def _runs(na: int, width: int, span: int, settings: SurveySettings) -> ArxRuns:
         na=na,
         by_correlation=settings.rank_by == "correlation",
         by_rmse=settings.rank_by == "rmse",
-        scored=vectors(span),
         measured=vectors(span),
         target=vectors(3),
         weights=vectors(width),

@@ -45,7 +45,7 @@ def _windows(
     inputs: FloatArray, target: FloatArray, settings: SurveySettings, piece: Piece
 ) -> StaticWindows:
     moments, groups = new_moments(len(inputs) + 1), group_count(len(piece.windows))
-    levels = max(1, settings.max_inputs - 1)
+    levels = max(1, settings.max_inputs - 2)
     return StaticWindows(
         inputs=floats(inputs),
         stride=inputs.shape[1],
