@@ -123,7 +123,7 @@ def recommend(
 def _refit(chosen: Trial, record: _Record) -> Trial:
     training = record.training(chosen.training.drivers, chosen.structure.inputs)
     refitted = fit(training, chosen.structure, chosen.penalty[None], [chosen.whitening])
-    bent = chosen.curve and curved(training, refitted)
+    bent = chosen.curve and curved(refitted)
     return replace(bent, structure=chosen.structure) if bent else refitted
 
 

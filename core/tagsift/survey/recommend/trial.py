@@ -1,7 +1,8 @@
 """A fitted structure with its cross-validated errors."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +28,8 @@ class Trial:
     errors: FloatArray
     """At each measurement, of a free run with weights from the other folds."""
     curve: Curve | None = None
+    rival_surprise: float = math.inf
+    """The least `surprise` among the penalties and whitenings that lost to this one."""
 
     @property
     def size(self) -> int:
@@ -78,4 +81,5 @@ def fit(
             Trial(training, structure, penalty, whitening, fitted, ridge.level(fitted), own)
             for penalty, fitted, own in zip(penalties, weights[-1], errors, strict=True)
         ]
-    return min(trials, key=lambda trial: trial.rmse)
+    best = min(trials, key=lambda trial: trial.rmse)
+    return replace(best, rival_surprise=min(trial.surprise for trial in trials))

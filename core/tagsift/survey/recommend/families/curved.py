@@ -8,7 +8,6 @@ from tagsift.arrays import FloatArray
 from tagsift.models.model import Curve
 from tagsift.models.simulate import along, slope_along
 from tagsift.survey.recommend.ridge import Ridge
-from tagsift.survey.recommend.training import Training
 from tagsift.survey.recommend.trial import Trial
 
 KNOT_QUANTILES = np.linspace(0.02, 0.98, 7)
@@ -16,8 +15,9 @@ STIFFNESS = 1e-4
 ROUNDS = 3
 
 
-def curved(training: Training, base: Trial) -> Trial | None:
+def curved(base: Trial) -> Trial | None:
     """Fit the curve to the weights and the weights to the curve, in turn."""
+    training = base.training
     columns = training.columns(base.structure)
     means = columns.mean(axis=1)
     columns -= means[:, None]
@@ -56,7 +56,7 @@ def _refit_weights(base: Trial, columns: FloatArray, inner: FloatArray, curve: C
 
 
 def _fit_curves(base: Trial, inner: FloatArray) -> list[Curve]:
-    """Without each fold, then with all. None where `inner` has too few levels to bend."""
+    """Without each fold, then with all. Empty where `inner` has too few levels to bend."""
     knots = np.quantile(inner, KNOT_QUANTILES)
     knots = knots[np.diff(knots, prepend=-np.inf) > 0.01 * inner.std()]
     if len(knots) < 3:

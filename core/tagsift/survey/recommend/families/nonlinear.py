@@ -12,22 +12,22 @@ from tagsift.arrays import FloatArray
 from tagsift.models.model import Bounds
 from tagsift.models.simulate import bounded
 from tagsift.survey.recommend.structure import Pair, Path, Structure
-from tagsift.survey.recommend.training import Training, spread_of
+from tagsift.survey.recommend.training import spread_of
 from tagsift.survey.recommend.trial import Trial, fit
 
 STRONGEST = 5
 TAIL = 0.01  # of the values, beyond each bound
 SQUARE_PENALTIES = np.array([1e-3, 1e-2, 0.1])
-PRODUCT_PENALTIES = np.array([1e-2, 0.1, 1])
+PRODUCT_PENALTIES = np.array([1e-3, 1e-2, 0.1, 1])
 FACTOR_DELAYS = (0, 1, 2, 4, 7, 12)
 FACTOR_LAGS = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 
-def squares(training: Training, base: Trial) -> Trial:
+def squares(base: Trial) -> Trial:
     """Each input's square takes the same paths as the input, as after a nonlinear valve."""
     added, sizes = [], []
     for name in list(base.effects)[:STRONGEST]:
-        bounds, values = _bound(training.signals[name][training.at])
+        bounds, values = _bound(base.training.signals[name][base.training.at])
         own = [n for n, path in enumerate(base.structure.paths) if path.input == name]
         added += [replace(base.structure.paths[n], square=bounds) for n in own]
         least = base.penalty[own].min()
@@ -37,7 +37,7 @@ def squares(training: Training, base: Trial) -> Trial:
     return _extend(base, structure, SQUARE_PENALTIES[:, None] * sizes)
 
 
-def products(training: Training, base: Trial) -> Trial:
+def products(base: Trial) -> Trial:
     """Inputs act on each other's gains, as air does on that of fuel."""
     factors, spreads = {}, {}
     for name in list(base.effects)[:STRONGEST]:
