@@ -12,7 +12,8 @@ from tagsift.tables import spacing
 from tagsift.tables.clock import SECOND
 
 LONGEST_STEP_SECONDS = 1e9
-SampleCount = Annotated[int, Field(ge=0, le=10**9)]
+LONGEST_HOLD = 10**9
+SampleCount = Annotated[int, Field(ge=0, le=LONGEST_HOLD)]
 # A column with a value on this share of the rows shows that the rows themselves are the samples.
 DENSE_SHARE = 0.75
 CROWDED_SHARE = 0.05
@@ -78,10 +79,23 @@ def own_timing(ticks: IntArray, rows_are_samples: bool) -> GridRules:
     return _timing("latest", step, phase, spacing.jitter(ticks, step, phase))
 
 
-def averaged_timing(sample_seconds: float, utc_offset: int) -> GridRules:
-    """Intervals that end on round local times."""
+def averaged(own: GridRules, sample_seconds: float, utc_offset: int) -> GridRules:
+    """The data's own rules, for intervals that end on round local times."""
     step = round(sample_seconds * SECOND)
-    return _timing("mean", step, -utc_offset % step, 0)
+
+    def rescaled(samples: int) -> int:
+        return min(-(-samples * own.step // step), LONGEST_HOLD)
+
+    return own.model_copy(
+        update={
+            "placement": "mean",
+            "sample_seconds": step / SECOND,
+            "phase_seconds": -utc_offset % step / SECOND,
+            "late_seconds": 0.0,
+            "on_change": {name: rescaled(hold) for name, hold in own.on_change.items()},
+            "max_silence": max(rescaled(own.max_silence), min(own.max_gap, LONGEST_HOLD)),
+        }
+    )
 
 
 def adapted(rules: GridRules, ticks: IntArray) -> GridRules:
@@ -99,9 +113,7 @@ def adapted(rules: GridRules, ticks: IntArray) -> GridRules:
     return moved if _crowding(moved, ticks) < crowding / 2 else rules
 
 
-def _timing(
-    placement: Literal["nearest", "latest", "mean"], step: int, phase: int, late: int
-) -> GridRules:
+def _timing(placement: Literal["nearest", "latest"], step: int, phase: int, late: int) -> GridRules:
     return GridRules(
         placement=placement,
         sample_seconds=min(step / SECOND, LONGEST_STEP_SECONDS),
@@ -140,10 +152,10 @@ def on_change_hold(logged: IntArray, stop: int, max_gap: int) -> int | None:
     usual = np.median(gaps)
     if usual > 1 and len(gaps) > 5 and np.mean(np.abs(gaps - usual) <= usual / 5) > 0.9:
         return int(1.5 * usual) if usual > max(max_gap, SHORT_GAP) else None
-    return int(4 * np.quantile(gaps[long], 0.9, method="higher"))
+    return min(int(4 * np.quantile(gaps[long], 0.9, method="higher")), LONGEST_HOLD)
 
 
 def longest_silence(logged: IntArray, max_gap: int) -> int:
     """How long all tags may be silent before that is a hole, given the samples that have rows."""
     gaps = np.diff(logged)
-    return max(max_gap, int(4 * np.quantile(gaps, 0.98)) if len(gaps) else 0)
+    return min(max(max_gap, int(4 * np.quantile(gaps, 0.98)) if len(gaps) else 0), LONGEST_HOLD)

@@ -51,16 +51,16 @@ def build_grid(
         names[target] = None
     present = {name: ~np.isnan(table.number(name))[early] for name in names}
 
-    timing = _timing(ticks, present, target)
-    row_step = timing.step if timing.placement == "nearest" else np.ptp(ticks) / len(ticks)
-    if sample_seconds is not None and round(sample_seconds * clock.SECOND) != timing.step:
-        timing = grid_rules.averaged_timing(sample_seconds, _utc_offset(ticks[:1], zone))
+    rules = _timing(ticks, present, target)
+    row_step = rules.step if rules.placement == "nearest" else np.ptp(ticks) / len(ticks)
     row_seconds = max(1, float(row_step)) / clock.SECOND
-    rules = timing.model_copy(
+    rules = rules.model_copy(
         update={"max_gap": max_gap, "time_zone": zone, "row_seconds": row_seconds}
     )
+    rules = _with_holds(rules, rules.sample_numbers(ticks[: len(early)]), present)
+    if sample_seconds is not None and round(sample_seconds * clock.SECOND) != rules.step:
+        rules = grid_rules.averaged(rules, sample_seconds, _utc_offset(ticks[:1], zone))
     grid = _time_grid(table, rules, rows, ticks, keep, max_samples)
-    grid = replace(grid, rules=_with_holds(rules, grid.samples[: len(early)], present))
     return replace(grid, notes=notes + _notes(table, grid, target))
 
 
@@ -171,7 +171,7 @@ def _with_holds(rules: GridRules, samples: IntArray, present: dict[str, BoolArra
         for name, mask in present.items()
     }
     on_change = {name: hold for name, hold in holds.items() if hold is not None}
-    silence = min(grid_rules.longest_silence(logged, rules.max_gap), MAX_SAMPLES)
+    silence = grid_rules.longest_silence(logged, rules.max_gap)
     return rules.model_copy(update={"on_change": on_change, "max_silence": silence})
 
 

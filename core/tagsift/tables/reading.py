@@ -1,9 +1,8 @@
 """Read a file as a historian, logger or spreadsheet saved it."""
 
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +11,7 @@ from tagsift.tables.clock import require_zone
 from tagsift.tables.files import records, source
 from tagsift.tables.files.assembly import assemble
 from tagsift.tables.files.cells import Cells, RawTable
+from tagsift.tables.files.date_parts import with_date_parts_joined
 from tagsift.tables.files.delimited import read_delimited
 from tagsift.tables.files.options import ReadLimits, ReadOptions, ReadReport
 from tagsift.tables.files.rows import find_data_rows
@@ -51,7 +51,7 @@ def read_table(
         raw.report["gzip"] = content is not file
     if not raw.columns or raw.columns[0].length == 0:
         raise InputError("The file has no rows of data.")
-    raw.columns = _used_columns(raw.columns)
+    raw.columns = with_date_parts_joined(_used_columns(raw.columns), options)
     times = _keep_data_rows(raw, read_time_columns(raw.columns, options), options)
     shaped = arrange(raw.columns, times, options, limits)
     time = shaped.groups[0].time
@@ -79,12 +79,11 @@ def _read_cells(file: BinaryIO, options: ReadOptions, limits: ReadLimits) -> Raw
         raw = read_workbook(file, options, limits)
     else:
         size, encoding = source.size_of(file), options.encoding or source.encoding_of(file)
-        with closing(source.text_blocks(file, encoding)) as blocks:
-            first = next(blocks, "").removeprefix("\ufeff")
-            if records.JSON_START.match(first):
-                container, raw = "json", records.read_json(chain([first], blocks), size, limits)
+        with source.opened_as_text(file, encoding) as text:
+            if records.starts_as_json(text):
+                container, raw = "json", records.read_json(text, size, limits)
             else:
-                raw = read_delimited(first, blocks, options, limits)
+                raw = read_delimited(text, size, options, limits)
         raw.report["encoding"] = encoding
     raw.report["container"] = container
     return raw

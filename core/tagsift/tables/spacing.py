@@ -27,6 +27,11 @@ def regular_step(ticks: IntArray) -> int | None:
     usual = int(np.quantile(gaps, 0.5, method="lower"))
     if usual == shortest and not (gaps % usual).any():
         return usual
+    # Heavy jitter blurs the gaps twice as much as the times, so a round step is tried on those.
+    nominal = _nearest_round(usual)
+    is_near = abs(nominal - usual) < usual / 10
+    if is_near and abs(_mean_phase(ticks, nominal)) > 0.2 + 3 / np.sqrt(len(ticks)):
+        return nominal
     if _keeps_beat(gaps, usual):
         return _refined(ticks, gaps, usual)
     # Tags logged on change skip most beats of their scan. Whole seconds alone prove no scan.
@@ -44,6 +49,10 @@ def round_step(ticks: IntArray) -> int:
     return max(step for step in ROUND_STEPS if step <= usual)
 
 
+def _nearest_round(step: float) -> int:
+    return min(ROUND_STEPS, key=lambda candidate: abs(candidate - step))
+
+
 def _keeps_beat(gaps: IntArray, step: int) -> bool:
     beats = gaps[:: 1 + len(gaps) // MOST_TIMES_JUDGED] / step
     agreement = np.mean(np.cos(2 * np.pi * beats) * (beats > 0.25))
@@ -54,8 +63,7 @@ def _refined(ticks: IntArray, gaps: IntArray, rough: int) -> int:
     """The roundest step near `rough` that the times do not drift away from."""
     short = gaps[gaps < 3.5 * rough]
     mean = float(short.sum() / np.rint(short / rough).sum())
-    rounded = [min(ROUND_STEPS, key=lambda step: abs(step - mean))]
-    rounded += [round(mean / unit) * unit for unit in UNITS]
+    rounded = [_nearest_round(mean), *(round(mean / unit) * unit for unit in UNITS)]
     steps = [step for step in rounded if abs(step - mean) < 0.03 * mean] + [round(mean)]
     locks = [abs(_mean_phase(ticks, step)) for step in steps]
     if max(locks) > 0.4:

@@ -21,6 +21,7 @@ from tagsift.tables.files.options import (
 )
 from tagsift.tables.files.shapes import Group
 from tagsift.tables.files.values import Content, DecimalMarks, NumberColumn
+from tagsift.tables.files.vocabulary import TIME_NAME
 from tagsift.tables.merging import merge_times
 from tagsift.tables.table import INVALID, Table, unknown_column
 from tagsift.tables.wording import counted, listed
@@ -40,7 +41,7 @@ class Assembled:
 def assemble(
     raw: RawTable, groups: list[Group], options: ReadOptions, limits: ReadLimits
 ) -> Assembled:
-    time_name = None if groups[0].time is None else groups[0].time.heading.name or "time"
+    time_name = _time_name(groups)
     _name_uniquely(groups, time_name)
     names = [cells.name for group in groups for cells in group.columns]
     for option in ("text_columns", "number_columns"):
@@ -50,6 +51,8 @@ def assemble(
     zone = _zone(groups, options)
     times, places = _rows(groups, zone, options, notes, merge=raw.report["shape"] != "wide")
     row_count = raw.columns[0].length if times is None else len(times)
+    if row_count == 0:
+        raise InputError("No value in the file has a time.")
     limits.check_size(row_count, len(names))
     values = sum(cells.length for group in groups for cells in group.columns)
     check_growth(row_count, len(names), MOST_CELLS_PER_VALUE * values, ALIGN_REMEDY)
@@ -74,6 +77,14 @@ def assemble(
     return Assembled(
         table, marks.of_file, readings, notes + marks.notes + list(_notes(readings, options))
     )
+
+
+def _time_name(groups: list[Group]) -> str | None:
+    if groups[0].time is None:
+        return None
+    # In a pair, the name over the times may be the tag's.
+    name = groups[0].time.heading.name
+    return name if name and (len(groups) == 1 or TIME_NAME.search(name)) else "time"
 
 
 def _name_uniquely(groups: list[Group], time_name: str | None) -> None:

@@ -96,6 +96,10 @@ class RawTable:
 
 def factorize(texts: pl.Series) -> tuple[pl.Series, IntArray]:
     """The distinct texts in order of appearance, and the position among them of each (-1: null)."""
+    if len(texts) < 1000:
+        seen: dict[str, int] = {}
+        few = [-1 if text is None else seen.setdefault(text, len(seen)) for text in texts.to_list()]
+        return pl.Series(list(seen), dtype=pl.String), np.array(few, dtype=np.int64)
     distinct = texts.drop_nulls().unique(maintain_order=True)
     if len(distinct) == len(texts):
         return distinct, np.arange(len(texts))
@@ -107,10 +111,10 @@ def factorize(texts: pl.Series) -> tuple[pl.Series, IntArray]:
 class Collector:
     """Gathers one column from batches of rows."""
 
-    def __init__(self, heading: Heading) -> None:
-        self._heading = heading
+    def __init__(self, heading: Heading, expected_rows: int = 0) -> None:
+        self._heading, self._expected_rows = heading, expected_rows
         self._length = 0
-        self._numbers: list[tuple[int, FloatArray]] = []
+        self._numbers: FloatArray | None = None
         self._rows: list[IntArray] = []
         self._texts: list[pl.Series] = []
 
@@ -122,11 +126,15 @@ class Collector:
         """A batch as numbers, as text, or as text with those of its numbers that are plain."""
         source = numbers if texts is None else texts
         assert source is not None
+        if len(source) == 0:
+            return
         start, self._length = self._length, self._length + len(source)
         parsed = None
-        if numbers is not None:
-            values = numbers.to_numpy(writable=True)
-            self._numbers.append((start, values))
+        if numbers is None and self._numbers is not None:
+            self._room(start)[:] = np.nan
+        elif numbers is not None:
+            values = self._room(start)
+            values[:] = numbers.to_numpy()
             parsed = np.isfinite(values)
             if np.count_nonzero(parsed) == len(source) - source.null_count():
                 return
@@ -134,29 +142,35 @@ class Collector:
         filled = source.is_not_null().to_numpy()
         rows = np.flatnonzero(filled if parsed is None else filled & ~parsed)
         rest = (source if len(rows) == len(source) else source.gather(rows)).cast(pl.String)
-        rest = rest.str.strip_chars()
-        written = rest.str.len_bytes() > 0
-        if written.any():
-            self._rows.append(start + rows[written.to_numpy()])
-            self._texts.append(rest.filter(written))
+        if len(rows):
+            self._rows.append(start + rows)
+            self._texts.append(rest.str.strip_chars())
+
+    def _room(self, start: int) -> FloatArray:
+        """The newest batch's place. Filling one array in place keeps the peak memory low."""
+        if self._numbers is None or len(self._numbers) < self._length:
+            larger = np.empty(max(self._expected_rows, self._length + start))
+            larger[:start] = np.nan if self._numbers is None else self._numbers[:start]
+            self._numbers = larger
+        return self._numbers[start : self._length]
 
     def finish(self) -> Cells:
-        cells = Cells(self._heading, self._length)
-        if self._numbers:
-            whole = sum(len(values) for _, values in self._numbers) == self._length
-            numbers = np.empty(self._length) if whole else np.full(self._length, np.nan)
-            for start, values in self._numbers:
-                numbers[start : start + len(values)] = values
-            cells = replace(cells, numbers=numbers)
-        if self._texts:
-            texts = pl.concat(self._texts, rechunk=True).alias("")
-            cells = replace(cells, rows=np.concatenate(self._rows), texts=texts)
-        self._numbers, self._rows, self._texts = [], [], []
-        return cells
+        numbers = None if self._numbers is None else self._numbers[: self._length]
+        if not self._texts:
+            return Cells(self._heading, self._length, numbers)
+        rows, texts = np.concatenate(self._rows), pl.concat(self._texts, rechunk=True).alias("")
+        self._rows, self._texts = [], []
+        written = texts.str.len_bytes() > 0
+        if not written.all():
+            rows, texts = rows[written.to_numpy()], texts.filter(written)
+        return Cells(self._heading, self._length, numbers, rows, texts)
 
 
-def plain_numbers(texts: pl.Expr, decimal: DecimalMark) -> pl.Expr:
+def plain_numbers(texts: pl.Expr, decimal: DecimalMark | None) -> pl.Expr:
     """The cells that are numbers as they stand, and null for the rest."""
+    texts = texts.str.strip_chars(" ")
+    if decimal is None:
+        return texts.cast(pl.Int64, strict=False).cast(pl.Float64)
     if decimal == "comma":
         texts = texts.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
     return texts.cast(pl.Float64, strict=False)

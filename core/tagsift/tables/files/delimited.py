@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import TextIO
 
 import polars as pl
 
@@ -16,14 +16,17 @@ from tagsift.tables.files.layout import HEAD_ROWS, Heading, Layout, Rows, find_l
 from tagsift.tables.files.numerals import read_numerals
 from tagsift.tables.files.options import DecimalMark, ReadLimits, ReadOptions, check_growth
 from tagsift.tables.files.padded import find_padding
-from tagsift.tables.files.source import LONGEST_LINE
+from tagsift.tables.files.source import LONGEST_LINE, text_blocks
 
-_BLANK_LINES = re.compile(r"\n\n+")
+# Cells that differ only in which digits they have prove the same mark.
+_ONE_DIGIT = str.maketrans("23456789", "1" * 8)
+_BLANK_LINES = re.compile(r"\n(?: *\n)+")
 
 
-def read_delimited(
-    first: str, rest: Iterator[str], options: ReadOptions, limits: ReadLimits
-) -> RawTable:
+def read_delimited(text: TextIO, size: int, options: ReadOptions, limits: ReadLimits) -> RawTable:
+    rest = text_blocks(text)
+    first = next(rest, "")
+    expected_rows = min(int(1.05 * first.count("\n") * size / max(1, len(first))), limits.max_rows)
     lines = _head_lines(first, options, limits)
     asked = {"tab": "\t"}.get(options.separator or "", options.separator)
     found = separator = asked or separators.find_separator(lines)
@@ -37,12 +40,14 @@ def read_delimited(
     decimal = options.decimal or _decimal_of_head(rows, layout, separator)
     parser = _Parser(
         separator=separator,
-        decimal=decimal or "point",
-        collectors=[Collector(heading) for heading in (*layout.headings, Heading(""))],
+        decimal=decimal,
+        collectors=[
+            Collector(heading, expected_rows) for heading in (*layout.headings, Heading(""))
+        ],
         plain=[
             index
             for index, heading in enumerate(layout.headings)
-            if decimal and layout.holds_numbers[index] and heading.name not in options.text_columns
+            if layout.holds_numbers[index] and heading.name not in options.text_columns
         ],
         pads_quotes=any(f'{separator} "' in line for line in lines[layout.start :]),
     )
@@ -69,9 +74,9 @@ def _head_lines(first: str, options: ReadOptions, limits: ReadLimits) -> list[st
 
 
 def _decimal_of_head(rows: Rows, layout: Layout, separator: str) -> DecimalMark | None:
-    """The mark that the head proves. Without one, numbers wait as text for the whole file."""
+    """The mark that the head proves. Without one, all but whole numbers wait as text."""
     cells = {
-        cell.strip()
+        cell.strip().translate(_ONE_DIGIT)
         for row in rows[layout.start :]
         for cell, holds_numbers in zip(row, layout.holds_numbers, strict=False)
         if holds_numbers
@@ -85,7 +90,7 @@ def _decimal_of_head(rows: Rows, layout: Layout, separator: str) -> DecimalMark 
 @dataclass
 class _Parser:
     separator: str
-    decimal: DecimalMark
+    decimal: DecimalMark | None
     collectors: list[Collector]
     """One more than there are columns, for cells past the last."""
     plain: list[int]
@@ -97,14 +102,15 @@ class _Parser:
     """Those of `plain` that have had other cells, and are likely to have more."""
 
     def add(self, block: str, limits: ReadLimits) -> None:
-        if len(self.collectors) > 2 and ("\n\n" in block or block.startswith("\n")):
-            block = _BLANK_LINES.sub("\n", block).lstrip("\n")
+        if len(self.collectors) > 2 and (_BLANK_LINES.search(block) or block[:1].isspace()):
+            block = _BLANK_LINES.sub("\n", "\n" + block)[1:]
         self.lines += block.count("\n")
         self.characters += len(block)
         check_lines(self.lines, len(self.collectors) - 1, limits)
         check_growth(self.lines, len(self.collectors) - 1, 2 * self.characters)
         frame = self._frame(self._requoted(block) if self.pads_quotes else block)
-        as_text = [str(index) for index in self.plain if frame.dtypes[index] == pl.String]
+        frame, dtypes = frame.rechunk(), frame.dtypes
+        as_text = [str(index) for index in self.plain if dtypes[index] == pl.String]
         numbers = frame.select(plain_numbers(pl.col(as_text), self.decimal)).to_dict()
         for index, (collector, column) in enumerate(zip(self.collectors, frame, strict=True)):
             if column.dtype == pl.Float64:
@@ -116,8 +122,8 @@ class _Parser:
 
     def _frame(self, block: str) -> pl.DataFrame:
         try:
-            frame = self._parse(block, set(self.plain) - self.messy)
-            if self.decimal == "point" or _points_in(frame) == block.count("."):
+            frame = self._parse(block, set(self.plain if self.decimal else ()) - self.messy)
+            if self.decimal != "comma" or _points_in(frame) == block.count("."):
                 return frame
         except pl.exceptions.PolarsError:
             pass  # a column has a word in it, which is found by reading the block as text
@@ -136,20 +142,24 @@ class _Parser:
             schema=schema,
             separator=self.separator,
             decimal_comma=self.decimal == "comma",
-            truncate_ragged_lines=True,
+            truncate_ragged_lines=False,
         )
 
     def _requoted(self, block: str) -> str:
-        """Polars takes only regular quoting, and files have cells such as `6" pipe`."""
+        """Polars takes neither cells such as `6" pipe` nor rows far longer than the rest."""
         reader = csv.reader(
             io.StringIO(block), delimiter=self.separator, skipinitialspace=True, strict=True
         )
+        width = len(self.collectors) - 1
+        rows = ([*row[:width], "".join(row[width:])] for row in reader)
         requoted = io.StringIO()
         try:
-            csv.writer(requoted, delimiter=self.separator, lineterminator="\n").writerows(reader)
+            csv.writer(requoted, delimiter=self.separator, lineterminator="\n").writerows(rows)
         except csv.Error as error:
             row = self.lines - block.count("\n") + requoted.getvalue().count("\n")
-            raise InputError(f"The quotes in row {row} do not match: {error}.") from None
+            raise InputError(
+                f"Row {row} has unmatched quotes or an endless cell: {error}."
+            ) from None
         return requoted.getvalue()
 
 

@@ -9,7 +9,7 @@ from tagsift.tables.files.options import ReadOptions
 from tagsift.tables.files.vocabulary import TIME_NAME, UNIT, Kind, kind_of
 from tagsift.tables.wording import counted, quoted
 
-HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 50_000, 60
+HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 20_000, 30
 LONGEST_UNIT = 16
 Rows = list[list[str]]
 
@@ -70,7 +70,7 @@ class _Head:
         ]
         self.values = sorted({*self.times, *self.numbers})
         self.others = {
-            i for i, n in enumerate(counts) if n[Kind.WORD] + n[Kind.TIME] > n[Kind.NUMBER]
+            i for i, n in enumerate(counts) if 4 * (n[Kind.WORD] + n[Kind.TIME]) > n[Kind.NUMBER]
         }
 
     def count(self, row: int, columns: list[int], kind: Kind) -> int:
@@ -186,7 +186,7 @@ def _rank_as_names(head: _Head, row: int) -> tuple[bool | int, ...]:
         len(head.cells(row, head.numbers)) >= 0.9 * len(head.numbers),
         any(TIME_NAME.search(name) for name in head.cells(row, head.times)),
         head.unit_share(row) < 0.5,
-        head.count(row, head.numbers, Kind.NUMBER) <= len(head.numbers) / 2,
+        not head.count(row, head.numbers, Kind.NUMBER),
         len(head.rows[row]) == head.width,
         not head.rows[row][0].startswith("#"),
         len(set(names)) > len(names) / 2,

@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal mark, grouped thousands, `%` and `<0.5`."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from tagsift.arrays import BoolArray, FloatArray
 from tagsift.tables.files.options import DecimalMark
 
+FEW_TEXTS = 100
 _NUMERAL = (
     r"^(?<limit>[<>]=?|[≤≥])?\s?(?<sign>[-+−(])?(?<digits>[.,]?[0-9][0-9.,'’\s]*?)"
     r"(?:(?:[eE]|[dD](?<fortran>[-+]))(?<exponent>[-+]?[0-9]+))?(?<closing>[-)])?\s?(?<percent>%)?$"
@@ -27,7 +29,7 @@ class Numerals:
     @property
     def ambiguous(self) -> BoolArray:
         """Such as 1,234."""
-        return np.not_equal(self.point, self.comma) & ~np.isnan(self.point + self.comma)
+        return np.less(self.point, self.comma) | np.greater(self.point, self.comma)
 
     def proven_marks(self) -> set[DecimalMark]:
         only_point = ~np.isnan(self.point) & np.isnan(self.comma)
@@ -42,9 +44,10 @@ class Numerals:
 
 
 def read_numerals(texts: pl.Series) -> Numerals:
-    if len(texts) == 0:
-        none = np.zeros(0, dtype=bool)
-        return Numerals(np.zeros(0), np.zeros(0), none, none, none)
+    # Most columns have only a few status words, which are not worth starting a query for.
+    if len(texts) <= FEW_TEXTS and not any(re.match(r"[^\w\[]*\d", text) for text in texts):
+        nan, none = np.full(len(texts), np.nan), np.zeros(len(texts), dtype=bool)
+        return Numerals(nan, nan, none, none, none)
     parts = texts.str.extract_groups(_NUMERAL).struct.unnest()
     frame = parts.select(
         point=_value(".", ","),

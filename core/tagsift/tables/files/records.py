@@ -1,8 +1,7 @@
 """Read the containers that name and type their own columns: Parquet and JSON."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 import polars as pl
 from pydantic_core import from_json
@@ -15,7 +14,6 @@ from tagsift.tables.files.layout import Heading
 from tagsift.tables.files.options import ReadLimits, check_growth
 from tagsift.tables.wording import quoted
 
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 # Parquet stores a constant column in a few bytes, and real data in at least a bit for each cell.
 MOST_CELLS_PER_BYTE = 100
 
@@ -34,9 +32,18 @@ def read_parquet(file: BinaryIO, limits: ReadLimits) -> RawTable:
                 )
         columns = scan.collect().get_columns()[::-1]
         del scan, content
+        source.check_unpacked(sum(map(_text_bytes, columns)) // 4, size, limits)
         return RawTable([_typed_cells(columns.pop()) for _ in schema], {})
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"The file cannot be read as Parquet: {str(error)[:200]}.") from None
+
+
+def _text_bytes(column: pl.Series) -> int:
+    """Parquet stores a repeated text once, however long it is."""
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return 0
+    lengths = column.str.len_bytes() if column.dtype == pl.String else column.cat.len_bytes()
+    return int(lengths.cast(pl.Int64).sum())
 
 
 def _typed_cells(column: pl.Series) -> Cells:
@@ -54,10 +61,16 @@ def _typed_cells(column: pl.Series) -> Cells:
     return collector.finish()
 
 
-def read_json(blocks: Iterator[str], size: int, limits: ReadLimits) -> RawTable:
+def starts_as_json(text: TextIO) -> bool:
+    start = text.read(1000)
+    text.seek(0)
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', start))
+
+
+def read_json(text: TextIO, size: int, limits: ReadLimits) -> RawTable:
     if size > limits.max_json_bytes:
         raise LimitError(f"The file is over the limit of {limits.max_json_bytes:,} bytes for JSON.")
-    columns = _json_columns(_parsed("".join(blocks)), size, limits)
+    columns = _json_columns(_parsed(text.read()), size, limits)
     cells = []
     for name in list(columns):
         collector = Collector(Heading(name.strip()))

@@ -35,9 +35,15 @@ def find_data_rows(raw: RawTable, times: list[TimeColumn], options: ReadOptions)
     for cells in columns:
         cell_counts += cells.filled()
     filled = np.flatnonzero(cell_counts)
-    footer = _footer_length(columns, filled, timed if times else None, options)
+    footer = options.footer_rows
+    if footer is None:
+        last = filled[::-1][:LONGEST_FOOTER].tolist()
+        footer = (
+            _timeless_end(columns[times[0].position], last, timed)
+            if times
+            else _prose_end(columns, last, filled)
+        )
     if footer >= len(filled):
-        _refuse_times(raw, times, filled)
         raise InputError("The file has no rows of data.")
     notes = []
     if footer:
@@ -79,14 +85,14 @@ def _line(columns: list[Cells], row: int) -> str:
     return quoted(" ".join(filter(None, _cells(columns[:20], row))))
 
 
-def _footer_length(
-    columns: list[Cells], filled: IntArray, timed: BoolArray | None, options: ReadOptions
-) -> int:
-    if options.footer_rows is not None:
-        return options.footer_rows
-    last = filled[::-1][:LONGEST_FOOTER].tolist()
-    if timed is not None:
-        return next((count for count, row in enumerate(last) if timed[row]), 0)
+def _timeless_end(time_cells: Cells, last: list[int], timed: BoolArray) -> int:
+    """Beyond one line that was cut off, rows that try to give a time are no footer."""
+    length = next((count for count, row in enumerate(last) if timed[row]), 0)
+    attempts = sum(time_cells.text_at(row)[:1].isdigit() for row in last[:length])
+    return length if attempts <= 2 else 0
+
+
+def _prose_end(columns: list[Cells], last: list[int], filled: IntArray) -> int:
     if not last:
         return 0
     opens_with_number = kind_of(columns[0].text_at(filled[len(filled) // 3])) is Kind.NUMBER
@@ -130,6 +136,8 @@ def _timeless_notes(
     if not timeless.any():
         return []
     unreadable = np.flatnonzero(timeless & raw.columns[times[0].position].filled())
+    if timeless.sum() == row_count:
+        _refuse_times(raw, times, np.flatnonzero(timeless))
     if len(unreadable) > max(2, MOST_UNREADABLE_SHARE * row_count):
         _refuse_times(raw, times, unreadable)
     example = _line(raw.columns, int(np.argmax(timeless)))
@@ -137,10 +145,9 @@ def _timeless_notes(
 
 
 def _refuse_times(raw: RawTable, times: list[TimeColumn], rows: IntArray) -> None:
-    if times and len(rows):
-        positions = (times[0].position, times[0].clock_position)
-        cells = [raw.columns[position] for position in positions if position is not None]
-        raise InputError(
-            f"In column {cells[0].name!r}, row {rows[0]}, {_line(cells, rows[0])} is no time. "
-            "Give time_format or time_column, or ignore_times."
-        )
+    positions = (times[0].position, times[0].clock_position)
+    cells = [raw.columns[position] for position in positions if position is not None]
+    raise InputError(
+        f"In column {cells[0].name!r}, row {rows[0]}, {_line(cells, rows[0])} is no time. "
+        "Give time_format or time_column, or ignore_times."
+    )

@@ -4,17 +4,18 @@ import gzip
 import io
 import tempfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 import charset_normalizer
 
 from tagsift.errors import InputError, LimitError
 from tagsift.tables.files.options import Container, ReadLimits
 
-BLOCK_SIZE = 16 * 2**20
+BLOCK_SIZE = 8 * 2**20
+LINES_PER_BLOCK = 2000
 ENCODING_SAMPLE = 2**18
 LONGEST_LINE = 4 * 2**20
 MOST_LINES_IN_QUOTES = 1000
@@ -87,16 +88,13 @@ def encoding_of(file: BinaryIO) -> str:
     return {"cp1252": "windows-1252"}.get(match.encoding, match.encoding.replace("_", "-"))
 
 
-def text_blocks(file: BinaryIO, encoding: str) -> Generator[str, None, None]:
-    """Blocks that end with a line feed, and never inside a quoted cell."""
+@contextmanager
+def opened_as_text(file: BinaryIO, encoding: str) -> Iterator[TextIO]:
+    """Every kind of line end reads as a line feed."""
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding, newline=None)
+    text = io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding, newline=None)
     try:
-        while block := text.read(BLOCK_SIZE):
-            block += _rest_of_line(text)
-            if '"' in block and block.count('"') % 2:
-                block += _rest_of_quote(text)
-            yield block if block.endswith("\n") else block.rstrip("\x1a\0") + "\n"
+        yield text
     except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text throughout. Give its encoding."
@@ -105,14 +103,27 @@ def text_blocks(file: BinaryIO, encoding: str) -> Generator[str, None, None]:
         text.detach()
 
 
-def _rest_of_line(text: io.TextIOWrapper) -> str:
+def text_blocks(text: TextIO) -> Iterator[str]:
+    """Blocks that end with a line feed, and never inside a quoted cell."""
+    size = BLOCK_SIZE
+    while block := text.read(size):
+        block += _rest_of_line(text)
+        # Each block has a cost for each column, so long lines get larger blocks.
+        line_length = len(block) - block.rfind("\n", 0, -1)
+        size = min(max(BLOCK_SIZE, LINES_PER_BLOCK * line_length), 8 * BLOCK_SIZE)
+        if '"' in block and block.count('"') % 2:
+            block += _rest_of_quote(text)
+        yield block if block.endswith("\n") else block.rstrip("\x1a\0") + "\n"
+
+
+def _rest_of_line(text: TextIO) -> str:
     rest = text.readline(LONGEST_LINE)
     if len(rest) == LONGEST_LINE:
         raise LimitError(f"A line is longer than the limit of {LONGEST_LINE:,} characters.")
     return rest
 
 
-def _rest_of_quote(text: io.TextIOWrapper) -> str:
+def _rest_of_quote(text: TextIO) -> str:
     lines: list[str] = []
     while len(lines) < MOST_LINES_IN_QUOTES and not (lines and lines[-1].count('"') % 2):
         lines.append(_rest_of_line(text))

@@ -27,7 +27,7 @@ def number_format(name: str, values: FloatArray) -> str | None:
     values = values[~np.isnan(values)]
     if len(values) == 0:
         return None
-    low, high = np.quantile(values, [0.02, 0.98], method="nearest")
+    low, high = np.quantile(values, [0.02, 0.98], method="nearest").tolist()
     pattern = _DIGIT_FORMATS.get(len(f"{high:.0f}"))
     if pattern and f"{low:.0f}"[:2] in ("19", "20") and not (values % 1).any():
         sample = values[:: 1 + len(values) // 200]

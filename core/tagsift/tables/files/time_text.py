@@ -33,6 +33,7 @@ _ANY_CLOCK_START = (
     rf"{_CLOCK_START}|[\sT_][0-9]{{1,2}}(?:[.h][0-9]{{2}}(?:\.[0-9]{{2}}|$|\s)|\s?[AaPp][Mm])"
 )
 _YEAR_LAST = r"^(.*\s[0-9]{1,2})\s([0-9]{1,2}:.*)\s([0-9]{4})$"
+_COLON_AFTER_YEAR = r"([A-Za-z/][0-9]{4}):"
 _CLOCK_FIRST = r"^([0-9]{1,2}:[0-9:.,]+(?:\s?[AaPp][Mm])?)\s+([0-9].*[-/.].*)$"
 _DATE_AND_DIGITS = r"^([0-9]{8})[\sT_]?([0-9]{2})([0-9]{2}(?:[0-9]{2})?(?:[.Z+-].*)?)$"
 
@@ -77,6 +78,7 @@ def split_date_and_clock(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
     probe = texts.gather_every(1 + len(texts) // 200)
     for pattern, usual_order in (
         (_YEAR_LAST, "${1} ${3} ${2}"),
+        (_COLON_AFTER_YEAR, "${1} "),
         (_CLOCK_FIRST, "${2} ${1}"),
         (_DATE_AND_DIGITS, "${1} ${2}:${3}"),
     ):
@@ -98,9 +100,16 @@ def looks_like_dates(texts: pl.Series) -> bool:
 def read_written_times(
     name: str, texts: pl.Series, clocks: pl.Series | None, date_order: DateOrder | None
 ) -> WrittenTimes:
+    rows: IntArray | slice = slice(None)
+    if texts.n_unique() < len(texts) / 2:  # as in the long shape
+        texts, rows = factorize(texts)
+        texts = texts.extend_constant(None, 1)  # which the -1 of an empty cell finds
     date_texts, own_clocks = split_date_and_clock(texts)
     ticks, in_utc = clock_ticks(own_clocks.fill_null("0") if clocks is None else clocks)
+    if clocks is None:
+        ticks, in_utc = ticks[rows], in_utc[rows]
     distinct, codes = factorize(date_texts)
+    codes = codes[rows]
     if len(distinct) > MOST_DISTINCT_DATES:
         raise InputError(f"Column {name!r} has too many different dates. Give its time_format.")
     spellings = [text.strip() for text in distinct]

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from tagsift.arrays import BoolArray, FloatArray, IntArray, TimeArray
+from tagsift.arrays import BoolArray, IntArray, TimeArray
 from tagsift.errors import InputError
 from tagsift.tables import clock
 from tagsift.tables.files import time_numbers, time_text
 from tagsift.tables.files.cells import Cells
 from tagsift.tables.files.layout import Heading
 from tagsift.tables.files.options import DateOrder, ReadOptions
-from tagsift.tables.files.values import Content
+from tagsift.tables.files.values import numbers_in
 from tagsift.tables.files.vocabulary import TIME_NAME
 from tagsift.tables.roles import is_counter
 from tagsift.tables.spacing import DAY
@@ -128,20 +128,12 @@ def holds_clock(cells: Cells) -> bool:
     return probe is not None and probe.str.contains(_CLOCK_TEXT).sum() > len(probe) / 2
 
 
-def _numbers(cells: Cells) -> FloatArray:
-    content = Content(
-        replace(cells, numbers=None if cells.numbers is None else cells.numbers.copy())
-    )
-    is_comma = content.numerals.proven_marks() == {"comma"}
-    return content.read("comma" if is_comma else "point", ReadOptions()).values
-
-
 def _holds_time_numbers(columns: list[Cells], index: int) -> bool:
     cells = columns[index]
     unnamed_first = index == 0 and not cells.heading.name
     if not (TIME_NAME.search(cells.name) or unnamed_first):
         return False
-    values = _numbers(cells)
+    values = numbers_in(cells)
     if time_numbers.number_format(cells.name, values) is None:
         return False
     # A measurement such as `T` or `Data` can have the size of a time, but does not keep rising.
@@ -173,7 +165,7 @@ def _read_time_column(columns: list[Cells], position: int, options: ReadOptions)
 
 
 def _from_numbers(cells: Cells, position: int, asked: str | None) -> TimeColumn:
-    values = _numbers(cells)
+    values = numbers_in(cells)
     time_format = asked or time_numbers.number_format("date", values)
     if time_format is None:
         example = quoted(cells.as_text().drop_nulls().first() or "")  # type: ignore[arg-type]
@@ -225,7 +217,7 @@ def _clock_position(columns: list[Cells], position: int, options: ReadOptions) -
             continue
         if holds_clock(cells):
             return index
-        if is_named and time_numbers.clock_numbers(_numbers(cells)) is not None:
+        if is_named and time_numbers.clock_numbers(numbers_in(cells)) is not None:
             dates = columns[position].as_text()
             if dates.n_unique() < 0.9 * len(dates):
                 return index
@@ -235,7 +227,7 @@ def _clock_position(columns: list[Cells], position: int, options: ReadOptions) -
 def _clock_texts(cells: Cells) -> pl.Series:
     if holds_clock(cells):
         return cells.as_text()
-    ticks = time_numbers.clock_numbers(_numbers(cells))
+    ticks = time_numbers.clock_numbers(numbers_in(cells))
     if ticks is None:
         raise InputError(f"clock_column {cells.name!r} holds no times of day.")
     moments = pl.Series(ticks, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))

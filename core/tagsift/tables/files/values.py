@@ -1,8 +1,9 @@
 """Decide whether a column holds numbers or text, and read its numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +12,9 @@ from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.errors import InputError
 from tagsift.tables.files import vocabulary
 from tagsift.tables.files.cells import Cells, factorize
-from tagsift.tables.files.numerals import read_numerals
+from tagsift.tables.files.numerals import FEW_TEXTS, read_numerals
 from tagsift.tables.files.options import ColumnReading, DecimalMark, ReadOptions
+from tagsift.tables.files.vocabulary import LONGEST_VALUE
 from tagsift.tables.table import INVALID
 from tagsift.tables.wording import LONGEST_QUOTE, quoted
 
@@ -33,10 +35,16 @@ class Content:
         self.numerals = read_numerals(self.texts)
         self.is_numeral: BoolArray = ~np.isnan(self.numerals.values("point"))
 
-    def _matches(self, pattern: str) -> BoolArray:
-        if self.is_numeral.all():
-            return ~self.is_numeral
-        return np.asarray(self.texts.str.contains(pattern).to_numpy() & ~self.is_numeral)
+    def _matches(self, pattern: re.Pattern[str]) -> BoolArray:
+        """Which texts are words of this kind. Polars is faster only once there are many."""
+        matches, words = ~self.is_numeral, np.flatnonzero(~self.is_numeral)
+        if len(words) > FEW_TEXTS:
+            matches &= self.texts.str.contains(pattern.pattern).to_numpy()
+        else:
+            matches[words] = [
+                bool(pattern.match(self.texts[word][:LONGEST_VALUE])) for word in words.tolist()
+            ]
+        return matches
 
     @cached_property
     def _plain(self) -> FloatArray:
@@ -50,7 +58,7 @@ class Content:
     @cached_property
     def _states(self) -> FloatArray:
         """ON and OFF as 1 and 0. Among measurements they are status words instead."""
-        on, off = self._matches(vocabulary.ON.pattern), self._matches(vocabulary.OFF.pattern)
+        on, off = self._matches(vocabulary.ON), self._matches(vocabulary.OFF)
         if not (on | off).any() or not np.isin(self._numbers, (0, 1)).all():
             return np.full(len(self.texts), np.nan)
         return np.select([on, off], [1.0, 0.0], np.nan)
@@ -59,8 +67,10 @@ class Content:
     def holds_numbers(self) -> bool:
         if self.cells.times is not None:
             return False
+        if len(self.texts) == 0:
+            return True
         is_state = ~np.isnan(self._states)
-        unknown = ~(self.is_numeral | is_state | self._matches(vocabulary.STATUS.pattern))
+        unknown = ~(self.is_numeral | is_state | self._matches(vocabulary.STATUS))
         words = int(self.counts[unknown].sum())
         if words == 0:
             return True
@@ -81,6 +91,11 @@ class Content:
             marks.add(head_mark)
         return marks
 
+    def whole_numbers(self) -> FloatArray:
+        """Those that are the same with either decimal mark."""
+        same = self.numerals.point == self.numerals.comma
+        return np.concatenate([self._plain[self._plain % 1 == 0], self.numerals.point[same]])
+
     def read(self, mark: DecimalMark, options: ReadOptions) -> "NumberColumn":
         cells, numerals = self.cells, self.numerals
         values = np.full(cells.length, np.nan) if cells.numbers is None else cells.numbers
@@ -93,7 +108,7 @@ class Content:
             distinct[numerals.below] /= 2
         elif options.censored == "missing":
             distinct[censored] = INVALID
-        distinct[is_word & ~self._matches(vocabulary.BLANK.pattern)] = INVALID
+        distinct[is_word & ~self._matches(vocabulary.BLANK)] = INVALID
         values[cells.rows] = distinct[self.codes]
         reading = ColumnReading(
             name=cells.name,
@@ -161,11 +176,19 @@ class DecimalMarks:
 
     def _usual_mark(self, content: Content, doubtful: list[str]) -> DecimalMark | None:
         """Whole numbers just under 1000 beside the doubtful ones suggest thousands instead."""
-        values = content.numerals.values("point")
-        whole = np.abs(values[content.is_numeral & ~content.numerals.ambiguous])
+        whole = np.abs(content.whole_numbers())
         fractions = np.abs(np.fmin(content.numerals.point, content.numerals.comma))
         if len(whole) and np.median(whole) > 10 * np.median(fractions[content.numerals.ambiguous]):
             return None if self._separator != "," or "," in doubtful[0] else "point"
         if all("." in text for text in doubtful):
             return "point"
         return "comma" if self._separator == ";" and not any("." in t for t in doubtful) else None
+
+
+def numbers_in(cells: Cells) -> FloatArray:
+    """A column's numbers by themselves, in a new array."""
+    content = Content(
+        replace(cells, numbers=None if cells.numbers is None else cells.numbers.copy())
+    )
+    is_comma = content.numerals.proven_marks() == {"comma"}
+    return content.read("comma" if is_comma else "point", ReadOptions()).values

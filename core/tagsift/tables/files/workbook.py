@@ -1,14 +1,11 @@
 """Read one sheet of an Excel workbook."""
 
-import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
-import polars as pl
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -17,13 +14,23 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from tagsift.errors import InputError
+from tagsift.errors import InputError, TagsiftError
 from tagsift.tables.files import source
+from tagsift.tables.files.archive import check_archive
 from tagsift.tables.files.cells import Collector, RawTable, check_lines, from_values
 from tagsift.tables.files.layout import find_layout, head_length
-from tagsift.tables.files.options import ReadLimits, ReadOptions, check_growth
+from tagsift.tables.files.options import ReadLimits, ReadOptions
 from tagsift.tables.wording import listed, quoted
 
+DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 BATCH_CELLS = 500_000
 # A sheet this much smaller than another is a cover or a legend.
 COVER_SHARE = 0.1
@@ -32,53 +39,22 @@ COVER_SHARE = 0.1
 def read_workbook(file: BinaryIO, options: ReadOptions, limits: ReadLimits) -> RawTable:
     try:
         if source.first_bytes(file, 2) == b"PK":
-            _check_archive(file, limits)
+            check_archive(file, limits)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
             sheet, others = _choose_sheet(workbook, options.sheet)
             table = _read_sheet(sheet, options, limits)
             table.report |= {"sheet": sheet.name, "sheets": workbook.sheet_names}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except TagsiftError:
+        raise
+    except BaseException as error:
+        # A panic in Calamine has a class that cannot be imported.
+        if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(f"The file cannot be read as an Excel workbook: {error}.") from None
     if others:
         table.notes.append(f"Read the sheet {sheet.name}, and not {listed(others)}.")
     return table
-
-
-def _check_archive(file: BinaryIO, limits: ReadLimits) -> None:
-    """Calamine allots a sheet's whole rectangle, so one far cell could take all the memory."""
-    size = source.size_of(file)
-    with zipfile.ZipFile(file) as archive:
-        source.check_unpacked(sum(part.file_size for part in archive.infolist()), size, limits)
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(
-                "The file is a zip archive but no xlsx workbook. Upload what it holds."
-            )
-        for part in archive.infolist():
-            if re.search(r"sheets?/[^/]+$|sheet[^/]*\.xml$", part.filename, re.IGNORECASE):
-                with archive.open(part) as xml:
-                    rows, columns = _extent(iter(partial(xml.read, source.BLOCK_SIZE), b""))
-                check_growth(rows, columns, part.file_size, "Delete the cells far from the data.")
-
-
-def _extent(blocks: Iterator[bytes]) -> tuple[int, int]:
-    """The last row and column that any cell with content refers to."""
-    rows = columns = 0
-    tail = b""
-    for block in blocks:
-        text = pl.Series([(tail + block).decode("latin-1")])
-        cells = text.str.extract_all(r"""r=["'][A-Za-z]{1,7}\d{1,10}["'][^>/]*>""").explode()
-        places = cells.str.slice(3).str.extract(r"^(\w+)", 0).drop_nulls()
-        letters = places.str.strip_chars_end("0123456789").unique().str.to_uppercase()
-        numbers = places.str.strip_chars_start("".join(letters) + "".join(letters).lower())
-        rows = max(rows, *numbers.cast(pl.Int64).top_k(1), 0)
-        columns = max(columns, *map(_column_number, letters), 0)
-        tail = block[-200:]
-    return rows, columns
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> tuple[CalamineSheet, list[str]]:
@@ -105,11 +81,13 @@ def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> tuple[Calami
 def _read_sheet(sheet: CalamineSheet, options: ReadOptions, limits: ReadLimits) -> RawTable:
     if sheet.height == 0:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
-    check_lines(sheet.height, sheet.width, limits)
+    limits.check_size(0, sheet.width)
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     head = list(islice(rows, (sheet.start or (0, 0))[0] + head_length(sheet.width, options)))
     layout = find_layout([[_text(cell) for cell in row] for row in head], options)
-    collectors = [Collector(heading) for heading in layout.headings]
+    lines = (sheet.end or (0, 0))[0] + 1 - layout.start
+    check_lines(lines, sheet.width, limits)
+    collectors = [Collector(heading, lines) for heading in layout.headings]
     body = chain(head[layout.start :], rows)
     while batch := list(islice(body, BATCH_CELLS // sheet.width + 1)):
         for collector, values in zip(collectors, zip(*batch, strict=True), strict=True):
