@@ -57,7 +57,7 @@ class Local:
         table, target_table = readings[0].table, readings[1].table if target_data else None
         plan = plan_survey(table, options, target_table=target_table)
         samples = load_samples(table, plan, target_table)
-        self.progress("starting", 0)
+        self.progress("starting (the first survey compiles its kernels)", 0)
         survey = run_plan(samples, plan, progress=self.progress)
         stages = {"static": survey.static, "dynamic": survey.dynamic}
         answer = survey.result.model_dump(mode="json") | {

@@ -68,7 +68,9 @@ def survey(
     if (model or training_set or require_relation) and "verdict" not in options.stages:
         raise click.UsageError("--model, --training-set and --require-relation need the verdict.")
     data = DataFile(file, checked(ReadOptions, reading))
-    target_data = target_file and DataFile(target_file, checked(ReadOptions, target_reading))
+    target_data = (
+        DataFile(target_file, checked(ReadOptions, target_reading)) if target_file else None
+    )
 
     with display.progress_bar() as progress:
         finished = backend_for(url, progress).survey(data, target_data, options)
