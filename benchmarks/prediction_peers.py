@@ -35,7 +35,7 @@ def frols(inputs: FloatArray, target: FloatArray, split: int, lags: int) -> Floa
         ylag=2,
         xlag=lags if count == 1 else [list(range(1, lags + 1))] * count,
         order_selection=True,
-        n_info_values=15,
+        n_info_values=min(15, 3 + lags * count),
         info_criteria="bic",
         estimator=LeastSquares(),
         basis_function=Polynomial(degree=1),

@@ -22,7 +22,7 @@ def first_order(values: FloatArray, pole: float) -> FloatArray:
     if pole == 0:
         return values
     out = np.empty(len(values))
-    _first_order(np.require(values, np.float64, "CW"), pole, out)
+    _first_order(kernel_input(values), pole, out)
     return out
 
 
@@ -31,8 +31,13 @@ def transfer(values: FloatArray, b: list[float], a: list[float]) -> FloatArray:
     out = np.empty(len(values))
     weights, feedback = np.array(b, np.float64), np.array(a, np.float64)
     gain = sum(b) / (1 + sum(a))
-    _transfer(np.require(values, np.float64, "CW"), weights, feedback, gain, out)
+    _transfer(kernel_input(values), weights, feedback, gain, out)
     return out
+
+
+def kernel_input(values: FloatArray) -> FloatArray:
+    """One layout for every caller, so that a kernel is compiled once."""
+    return np.require(values, np.float64, ["C", "W"])
 
 
 @exact_kernel

@@ -1,8 +1,12 @@
 """How close a simulation is to the measurements."""
 
+import math
+
 import numpy as np
 
 from tagsift.arrays import FloatArray
+from tagsift.jit import kernel
+from tagsift.models.filters import kernel_input
 from tagsift.schema import Schema
 
 
@@ -18,27 +22,39 @@ class Scores(Schema):
 
 def score(measured: FloatArray, simulated: FloatArray) -> Scores:
     """Score the positions where both have a value."""
-    both = np.isfinite(measured) & np.isfinite(simulated)
-    if not both.any():
-        return Scores(rmse=None, correlation=None, fit=None)
-    measured, simulated = measured[both], simulated[both]
-    with np.errstate(all="ignore"):
-        rmse = np.sqrt(np.mean((measured - simulated) ** 2))
-        measured, simulated = _centered(measured), _centered(simulated)
-        spread = np.sqrt(np.mean(measured**2))
-        correlation = np.mean(measured * simulated) / (spread * np.sqrt(np.mean(simulated**2)))
-        return Scores(
-            rmse=_finite(rmse),
-            correlation=_finite(np.clip(correlation, -1, 1)),
-            fit=_finite(1 - rmse / spread),
-        )
+    if measured.shape != simulated.shape:
+        raise ValueError("measured and simulated differ in length")
+    rmse, correlation, fit = (
+        value if math.isfinite(value) else None
+        for value in _score(kernel_input(measured), kernel_input(simulated))
+    )
+    correlation = correlation and max(-1.0, min(correlation, 1.0))
+    return Scores(rmse=rmse, correlation=correlation, fit=fit)
 
 
-def _centered(values: FloatArray) -> FloatArray:
-    # Taking the first value off first leaves a constant series at exactly zero.
-    moved = values - values[0]
-    return np.asarray(moved - moved.mean())
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+@kernel
+def _score(measured: FloatArray, simulated: FloatArray) -> tuple[float, float, float]:
+    first = 0
+    while first < len(measured) and not abs(measured[first] - simulated[first]) < math.inf:
+        first += 1
+    if first == len(measured):
+        return math.nan, math.nan, math.nan
+    # Summing moves from the first values keeps the mean of a constant series exact.
+    x0, y0, count, x_sum, y_sum = measured[first], simulated[first], 0.0, 0.0, 0.0
+    for t in range(len(measured)):
+        both = abs(measured[t] - simulated[t]) < math.inf
+        count += 1.0 if both else 0.0
+        x_sum += measured[t] - x0 if both else 0.0
+        y_sum += simulated[t] - y0 if both else 0.0
+    x_mean, y_mean = x0 + x_sum / count, y0 + y_sum / count
+    errors = xx = yy = xy = 0.0
+    for t in range(len(measured)):
+        both = abs(measured[t] - simulated[t]) < math.inf
+        error = measured[t] - simulated[t] if both else 0.0
+        x = measured[t] - x_mean if both else 0.0
+        y = simulated[t] - y_mean if both else 0.0
+        errors += error * error
+        xx += x * x
+        yy += y * y
+        xy += x * y
+    return np.sqrt(errors / count), xy / (np.sqrt(xx) * np.sqrt(yy)), 1 - np.sqrt(errors / xx)

@@ -21,9 +21,9 @@ EXTENSIONS: list[Callable[[Trial], Trial]] = [squares, products]
 FEWEST_FOR_NONLINEAR = 50
 BLOCKS = 10
 # Ratios of cross-validated errors.
-WIN, LARGE_WIN, OVERWHELMING_WIN = 0.97, 0.9, 0.55
+WIN, LARGE_WIN, OVERWHELMING_WIN = 0.96, 0.9, 0.55
 # Student's t over the blocks.
-SOME_EVIDENCE, GOOD_EVIDENCE, STRONG_EVIDENCE = 0.5, 2.0, 3.0
+SOME_EVIDENCE, GOOD_EVIDENCE, STRONG_EVIDENCE = 1.0, 2.0, 3.0
 # A model is sound when no other has drift-free errors below this share of its own. With few
 # measurements a flaw would not show.
 SOUND, FEWEST_FOR_SOUND = 0.985, 200

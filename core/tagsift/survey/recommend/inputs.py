@@ -50,13 +50,11 @@ def offer_inputs(
 
     names = [path.input for path in drivers]
     together = needed = np.all([present(name) for name in names], axis=0)
-    latest = slice(int((1 - LATEST_SHARE) * len(needed)), None)
+    # A tag that died late in the record would look good on the whole.
+    parts = slice(None), slice(int((1 - LATEST_SHARE) * len(needed)), None)
     for name in findings.allowed_inputs[:MOST_CONSIDERED]:
         joint = together & present(name)
-        # A tag that died late in the record would look good on the whole.
-        kept = all(
-            joint[p].sum() >= (1 - MOST_LOST) * needed[p].sum() for p in (slice(None), latest)
-        )
+        kept = all(joint[part].sum() >= (1 - MOST_LOST) * needed[part].sum() for part in parts)
         if kept and name not in names and len(names) < MOST_INPUTS:
             names, together = [*names, name], joint
     return Offer(drivers, names, notes)

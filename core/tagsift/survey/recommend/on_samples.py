@@ -85,4 +85,4 @@ def repeats_its_values(samples: Samples, kind: TargetKind | None) -> bool:
     if kind is None:
         return looks_held(target)
     # A few equal results in a row are still new results.
-    return kind == "lab" and len(changes(target)) <= 0.6 * np.count_nonzero(~np.isnan(target))
+    return kind == "lab" and len(changes(target)) <= 0.6 * int(np.sum(~np.isnan(target)))

@@ -53,9 +53,9 @@ class _Record:
         timing = TargetTiming(target_offset_seconds=self.settings.target_offset_seconds)
         return timing.wait(self.samples.grid.sample_seconds)
 
-    def training(self, drivers: list[Path], names: list[str]) -> Training:
+    def training(self, drivers: list[Path], names: list[str], needed: list[Path]) -> Training:
         signals = {name: trusted_values(self.samples, name, self.stopped) for name in names}
-        return gather_training(signals, drivers, self.target)
+        return gather_training(signals, drivers, needed, self.target)
 
     def model(self, trial: Trial) -> Model:
         blanks = []
@@ -94,11 +94,11 @@ def recommend(
     if np.count_nonzero(measured) < FEWEST_MEASUREMENTS:
         return Recommendation(notes=[wording.TOO_FEW_MEASUREMENTS])
     offer = offer_inputs(samples, findings, settings.force_inputs, measured)
-    chosen, trials = compare(development.training(offer.drivers, offer.names))
+    chosen, trials = compare(development.training(offer.drivers, offer.names, offer.drivers))
     model = development.model(chosen)
 
     simulated = whole.free_run(model)
-    no_survey = baseline and simulate_samples(candidate_model(baseline, samples), samples)
+    no_survey = simulate_samples(candidate_model(baseline, samples), samples) if baseline else None
     test = score_test_part(
         model, simulated, no_survey, whole.target, samples.development, whole.wait
     )
@@ -121,8 +121,11 @@ def recommend(
 
 
 def _refit(chosen: Trial, record: _Record) -> Trial:
-    training = record.training(chosen.training.drivers, chosen.structure.inputs)
-    refitted = fit(training, chosen.structure, chosen.penalty[None], [chosen.whitening])
+    drivers, names = chosen.training.drivers, chosen.structure.inputs
+    # A further input was nearly complete in development, but may have failed since.
+    further = [Path(name) for name in names if name not in {path.input for path in drivers}]
+    training = record.training(drivers, names, drivers + further)
+    refitted = fit(training, chosen.structure, chosen.penalty[None], [chosen.whitened])
     bent = chosen.curve and curved(refitted)
     return replace(bent, structure=chosen.structure) if bent else refitted
 

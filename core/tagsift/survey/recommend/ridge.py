@@ -1,14 +1,12 @@
 """Ridge regression for every fold and penalty, from one pass over the measurements."""
 
-from functools import cached_property
-
 import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.survey.recommend.training import Training
 
 JITTER = 1e-10  # of a column's variance; for columns that repeat, or move in one fold only
-ROUNDING = 1e-14
+ROUNDING = 1e-14  # of a column's mean; a column that moves less is constant
 
 
 class Ridge:
@@ -19,21 +17,16 @@ class Ridge:
         self.data = np.vstack([columns, target])
         self.means = self.data.mean(axis=1)
         self.data -= self.means[:, None]
-        self.data[
-            np.einsum("ij,ij->i", self.data, self.data) < len(target) * (ROUNDING * self.means) ** 2
-        ] = 0
+        variances = np.einsum("ij,ij->i", self.data, self.data) / len(target)
+        self.data[variances < (ROUNDING * self.means) ** 2] = 0
         counts = np.array([fold.stop - fold.start for fold in training.folds])
         sums = np.array([self.data[:, fold].sum(axis=1) for fold in training.folds])
         self.counts = _without_each(counts)
         self.centers = _without_each(sums) / self.counts[:, None]
 
-    def weights(self, penalties: FloatArray, whitening: float) -> FloatArray:
-        """`penalties` has the shape (penalties, columns).
-
-        `whitening` moves from plain least squares (0) to that on drift-free surprises (1).
-        """
-        moments = (1 - whitening) * self._plain if whitening < 1 else 0.0
-        moments = np.asarray(moments + (whitening * self._whitened if whitening > 0 else 0.0))
+    def weights(self, penalties: FloatArray, whitened: bool) -> FloatArray:
+        """`penalties` has the shape (penalties, columns). `whitened` takes drift out first."""
+        moments = self._whitened_moments() if whitened else self._plain_moments()
         count = len(self.data) - 1
         weights = np.empty((len(moments), len(penalties), count))
         penalties = penalties + JITTER * moments[-1].diagonal()[:-1] + 1e-300
@@ -57,12 +50,10 @@ class Ridge:
         """The constant that goes with these weights over all measurements."""
         return float(self.means[-1] - weights @ self.means[:-1])
 
-    @cached_property
-    def _plain(self) -> FloatArray:
+    def _plain_moments(self) -> FloatArray:
         return self._moments(self.data) - self.centers[:, :, None] * self.centers[:, None, :]
 
-    @cached_property
-    def _whitened(self) -> FloatArray:
+    def _whitened_moments(self) -> FloatArray:
         return self._moments(np.array([self.training.whitener.apply(row) for row in self.data]))
 
     def _moments(self, data: FloatArray) -> FloatArray:

@@ -91,18 +91,19 @@ class Training:
 
 
 def gather_training(
-    signals: dict[str, FloatArray], drivers: list[Path], target: FloatArray
+    signals: dict[str, FloatArray], drivers: list[Path], needed: list[Path], target: FloatArray
 ) -> Training:
-    """Learn from the measurements whose drivers were known when they acted, if enough are.
+    """Learn from the measurements at which the `needed` paths are known, if enough are.
 
     `signals` are NaN where they cannot be trusted.
     """
     at = np.flatnonzero(~np.isnan(target))
-    enough = max(len(at) / 3, 2 * FOLDS)
-    for driver in drivers:
-        settling = int(min(driver.time_constant, len(target) / 50))
-        known = _known_throughout(np.isnan(signals[driver.input]), at - driver.delay, settling)
-        at = at[known] if np.count_nonzero(known) >= enough else at
+    for path in needed:
+        stale = np.isnan(signals[path.input])
+        settling = int(min(path.time_constant, len(target) / 50))
+        for length, enough in ((0, min(len(at) / 3, 100)), (settling, len(at) / 2)):
+            known = _known_throughout(stale, at - path.delay, length)
+            at = at[known] if np.count_nonzero(known) >= max(enough, 2 * FOLDS) else at
     at = np.ascontiguousarray(at[:: 1 + len(at) // MOST_MEASUREMENTS])
     held = {name: _held(values) for name, values in signals.items()}
     return Training(held, drivers, at, target[at])

@@ -13,8 +13,6 @@ from tagsift.survey.recommend.ridge import Ridge
 from tagsift.survey.recommend.structure import Structure
 from tagsift.survey.recommend.training import Training
 
-PLAIN, WHITENED = 0.0, 1.0
-
 
 @dataclass(frozen=True)
 class Trial:
@@ -22,14 +20,15 @@ class Trial:
     structure: Structure
     penalty: FloatArray
     """One for each column."""
-    whitening: float
+    whitened: bool
+    """Whether it was fitted to what is left without drift, or by plain least squares."""
     weights: FloatArray
     level: float
     errors: FloatArray
     """At each measurement, of a free run with weights from the other folds."""
     curve: Curve | None = None
     rival_surprise: float = math.inf
-    """The least `surprise` among the penalties and whitenings that lost to this one."""
+    """The least `surprise` among the fits of this structure that lost to this one."""
 
     @property
     def size(self) -> int:
@@ -67,18 +66,18 @@ def fit(
     training: Training,
     structure: Structure,
     penalties: FloatArray | None = None,
-    whitenings: Sequence[float] = (WHITENED,),
+    ways: Sequence[bool] = (True,),
 ) -> Trial:
-    """The best of each whitening with each row of `penalties` (default: none)."""
+    """The best of each row of `penalties` (default: none), whitened or not as `ways` say."""
     columns = training.columns(structure)
     penalties = np.zeros((1, len(columns))) if penalties is None else penalties
     ridge = Ridge(training, columns, training.target)
     trials = []
-    for whitening in whitenings:
-        weights = ridge.weights(penalties, whitening)
+    for whitened in ways:
+        weights = ridge.weights(penalties, whitened)
         errors = ridge.held_out_errors(weights)
         trials += [
-            Trial(training, structure, penalty, whitening, fitted, ridge.level(fitted), own)
+            Trial(training, structure, penalty, whitened, fitted, ridge.level(fitted), own)
             for penalty, fitted, own in zip(penalties, weights[-1], errors, strict=True)
         ]
     best = min(trials, key=lambda trial: trial.rmse)

@@ -1,1 +1,1 @@
-"""A family is a function from the training data and the simpler families' trials to its own."""
+"""One file for each kind of model. `choice.py` lists them."""

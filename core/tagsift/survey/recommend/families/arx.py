@@ -14,7 +14,7 @@ from tagsift.models.model import pole_of, slowest_pole
 from tagsift.survey.recommend.ridge import Ridge
 from tagsift.survey.recommend.structure import Path, Structure
 from tagsift.survey.recommend.training import Training
-from tagsift.survey.recommend.trial import WHITENED, Trial, fit
+from tagsift.survey.recommend.trial import Trial, fit
 
 WEIGHTS = 3
 ROUNDS = 6
@@ -59,6 +59,6 @@ def _gauss_newton_step(training: Training, structure: Structure, weights: FloatA
 def _solve(training: Training, columns: FloatArray) -> tuple[FloatArray, float]:
     """Least squares on surprises: the weights and the squared error."""
     ridge = Ridge(training, columns, training.target)
-    weights = ridge.weights(np.zeros((1, len(columns))), WHITENED)[-1, 0]
+    weights = ridge.weights(np.zeros((1, len(columns))), whitened=True)[-1, 0]
     errors = training.whitener.apply(ridge.data[-1] - weights @ ridge.data[:-1])
     return weights, float(errors @ errors)

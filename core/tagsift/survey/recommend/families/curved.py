@@ -52,7 +52,7 @@ def _refit_weights(base: Trial, columns: FloatArray, inner: FloatArray, curve: C
     slope = slope_along(curve, inner)
     aim = base.training.target - along(curve, inner) + slope * inner
     ridge = Ridge(base.training, np.vstack([columns * slope, slope]), aim)
-    return ridge.weights(np.append(base.penalty, STIFFNESS)[None], base.whitening)[:, 0, :-1]
+    return ridge.weights(np.append(base.penalty, STIFFNESS)[None], base.whitened)[:, 0, :-1]
 
 
 def _fit_curves(base: Trial, inner: FloatArray) -> list[Curve]:
@@ -67,7 +67,7 @@ def _fit_curves(base: Trial, inner: FloatArray) -> list[Curve]:
 
     ridge = Ridge(base.training, hinges(inner), base.training.target)
     penalty = np.append(0, np.full(len(knots) - 2, STIFFNESS * inner.var()))
-    fitted = ridge.weights(penalty[None], base.whitening)[:, 0]
+    fitted = ridge.weights(penalty[None], base.whitened)[:, 0]
     heights = [
         center[-1] + weights @ (hinges(knots) - center[:-1, None])
         for weights, center in zip(fitted, ridge.centers + ridge.means, strict=True)

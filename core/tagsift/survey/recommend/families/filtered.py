@@ -8,7 +8,7 @@ import numpy as np
 
 from tagsift.survey.recommend.structure import Path, Structure
 from tagsift.survey.recommend.training import Training
-from tagsift.survey.recommend.trial import PLAIN, WHITENED, Trial, fit
+from tagsift.survey.recommend.trial import Trial, fit
 
 PENALTIES = np.geomspace(1e-4, 10, 6)
 REACH = 40  # samples that the averages cover
@@ -38,7 +38,7 @@ def without_idle_inputs(trial: Trial) -> Trial:
         return trial
     own = [n for n, path in enumerate(trial.structure.paths) if path.input in kept]
     structure = Structure(trial.structure.family, [trial.structure.paths[n] for n in own])
-    fewer = fit(trial.training, structure, trial.penalty[None, own], [trial.whitening])
+    fewer = fit(trial.training, structure, trial.penalty[None, own], [trial.whitened])
     return fewer if fewer.rmse < IDLE_COST * trial.rmse else trial
 
 
@@ -51,7 +51,7 @@ def _fit_banks(training: Training, family: str, starts: dict[str, int]) -> Trial
     doubts |= dict.fromkeys(training.drivers, 1.0)
     sizes = np.array([doubt * training.spreads[path.input] ** 2 for path, doubt in doubts.items()])
     structure = Structure(family, list(doubts))
-    return fit(training, structure, PENALTIES[:, None] * sizes, [WHITENED, PLAIN])
+    return fit(training, structure, PENALTIES[:, None] * sizes, ways=(True, False))
 
 
 def _bank(training: Training, name: str, start: int) -> list[Path]:

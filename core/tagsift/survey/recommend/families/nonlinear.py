@@ -53,7 +53,7 @@ def products(base: Trial) -> Trial:
 
 def _extend(base: Trial, structure: Structure, added: FloatArray) -> Trial:
     penalties = np.hstack([np.tile(base.penalty, (len(added), 1)), added])
-    return fit(base.training, structure, penalties, [base.whitening])
+    return fit(base.training, structure, penalties, [base.whitened])
 
 
 def _likest_path(base: Trial, name: str) -> tuple[Path, FloatArray]:
