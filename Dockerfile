@@ -20,7 +20,8 @@ USER tagsift
 WORKDIR /home/tagsift
 
 # Compiled for the building machine's processor. On another model, the first start compiles again.
-RUN python -c "from tagsift.survey.pipeline import warm_up; warm_up()"
+RUN python -c "from tagsift.survey.pipeline import warm_up; warm_up()" \
+    && python -c "from tagsift.splits.warm import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.faults.gate import signal_all, wait_gone
 from tests.service.surveying import library_outcome, outcome, row_count, submit
 
@@ -36,12 +38,15 @@ def test_kill_9_at_each_point_loses_nothing_and_redoes_nothing(start_server, dat
     assert repeated == {"chunk/0/1": 2, "merge/0": 2, "merge/2": 2}
 
 
-def test_ten_sigterms_in_one_chunk_do_not_count_against_it(start_server, database_url, gate):
+@pytest.mark.parametrize(
+    ("database_url", "times"), [("sqlite", 10), ("postgresql", 2)], indirect=["database_url"]
+)
+def test_sigterms_in_one_chunk_do_not_count_against_it(start_server, database_url, gate, times):
     gate.hold("chunk/0/1")
     server = start_server(database_url=database_url, workers=1)
     survey_id = submit(server.client, "gated")
 
-    for time in range(1, 11):
+    for time in range(1, times + 1):
         gate.reached("chunk/0/1", time)
         children = [child.pid for child in server.children()]
         if time % 2:

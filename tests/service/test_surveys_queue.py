@@ -57,7 +57,7 @@ def test_queued_surveys_are_limited_listed_canceled_and_deleted(start_server, da
 
 
 def test_too_much_work_is_refused_and_a_stop_answers_waiting_requests(start_server):
-    server = start_server(workers=0, max_survey_seconds=0.5)
+    server = start_server(workers=0, max_survey_seconds=0.05)
     rows = [[(row * (column + 3)) % 101 for column in range(61)] for row in range(2000)]
     table = {"columns": [*(f"u{column}" for column in range(60)), "y"], "rows": rows}
     response = server.client.post("/v1/surveys", json=request(table=table, max_inputs=6))

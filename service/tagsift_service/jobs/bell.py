@@ -62,14 +62,17 @@ class Bell:
                 listener()
 
     def _sweep(self) -> None:
-        """Ring for ends that went unheard. One query serves every waiting request."""
-        active = sa.select(jobs.c.id).where(jobs.c.status.in_(ACTIVE))
+        """Make up for rings that went unheard. One query serves every worker and request."""
+        query = sa.select(jobs.c.id).where(jobs.c.status.in_(ACTIVE))
         while not self.closed:
             time.sleep(SWEEP_SECONDS)
-            if awaited := set(self._listeners.copy().values()) - {WORK}:
-                with suppress(sa.exc.SQLAlchemyError), self._engine.connect() as connection:
-                    for job_id in awaited - set(connection.scalars(active)):
-                        self._ring_here(job_id)
+            awaited = set(self._listeners.copy().values()) - {WORK}  # before the query, not after
+            with suppress(sa.exc.SQLAlchemyError), self._engine.connect() as connection:
+                active = set(connection.scalars(query))
+                for job_id in awaited - active:
+                    self._ring_here(job_id)
+                if active:
+                    self._ring_here(WORK)
 
     def _relay(self) -> None:
         lost = (sa.exc.SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error)

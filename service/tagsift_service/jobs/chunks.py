@@ -4,8 +4,9 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -23,6 +24,7 @@ from tagsift_service.surveys.samples import SampleCache
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 RETRY_SECONDS = 0.5
+NO_ROOM_SECONDS = 5
 IDLE_SECONDS = 5  # before the samples are dropped
 
 
@@ -41,13 +43,8 @@ class ChunkRunner:
     def run(self, chunk: Chunk) -> None:
         """Returns only when the chunk needs nothing more. Safe to repeat, even at the same time."""
         self._idle_since = None
-        try:
-            self._run(chunk)
-        except Overtaken:
-            pass
-        except BaseException as error:  # even a Rust panic must not leave the job waiting
-            self._fail(chunk, error)
-        self._outbox.send("idle")
+        while not self._attempt(chunk):
+            time.sleep(NO_ROOM_SECONDS)
         self._idle_since = time.monotonic()
 
     def free_memory_if_idle(self) -> None:
@@ -56,11 +53,17 @@ class ChunkRunner:
             self.thread.submit(self._samples.clear)
             self._round.cache_clear()
 
-    def _run(self, chunk: Chunk) -> None:
-        job = self._transact(store.find_awaiting, chunk)
-        if job is None:
-            raise Overtaken
-        self._outbox.send("busy", chunk.job_id)
+    def _attempt(self, chunk: Chunk) -> bool:
+        """False if the disk is too full to record even a failure."""
+        try:
+            if job := self._transact(store.find_awaiting, chunk):
+                with suppress(Overtaken), self._outbox.busy(job.id):
+                    self._run(chunk, job)
+        except BaseException as error:  # even a Rust panic must not leave the job waiting
+            return self._fail(chunk, error)
+        return True
+
+    def _run(self, chunk: Chunk, job: sa.Row[Any]) -> None:
         if job.status == "queued":
             self._transact(store.mark_running, chunk.job_id)
         current = self._round(chunk._replace(number=0))
@@ -101,15 +104,15 @@ class ChunkRunner:
             raise Overtaken
         return Round.model_validate_json(content)
 
-    def _fail(self, chunk: Chunk, error: BaseException) -> None:
-        self._outbox.send("idle")  # or the supervisor would end this process with the job
-        while True:
-            try:
-                if self._transact(store.end, chunk.job_id, "failed", _reason(error)):
-                    log.error("Survey %s failed", chunk.job_id, exc_info=error)
-                return self._outbox.send("ring", chunk.job_id)
-            except sa.exc.SQLAlchemyError:  # no room even for this
-                time.sleep(RETRY_SECONDS)
+    def _fail(self, chunk: Chunk, error: BaseException) -> bool:
+        try:
+            if self._transact(store.end, chunk.job_id, "failed", _reason(error)):
+                log.error("Survey %s failed", chunk.job_id, exc_info=error)
+        except sa.exc.SQLAlchemyError:
+            log.error("Survey %s waits for the database: %s", chunk.job_id, _reason(error))
+            return False
+        self._outbox.send("ring", chunk.job_id)
+        return True
 
     def _transact(self, change: Callable[..., Result], *arguments: object) -> Result:
         def attempt() -> Result:

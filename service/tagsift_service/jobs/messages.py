@@ -1,7 +1,8 @@
 """What a worker tells its supervisor, as lines of text over their pipe."""
 
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Literal
 
@@ -17,9 +18,17 @@ class Outbox:
         self._lock = threading.Lock()
 
     def send(self, kind: Kind, subject: str = "") -> None:
-        """`busy` names the job, and `ring` the topic."""
         with self._lock, suppress(OSError):  # the supervisor is gone, and the worker is going
             self._pipe.send_bytes(f"{kind} {subject}".encode())
+
+    @contextmanager
+    def busy(self, job_id: str) -> Iterator[None]:
+        """Within the block, the supervisor kills this process if the job is given up."""
+        self.send("busy", job_id)
+        try:
+            yield
+        finally:
+            self.send("idle")
 
 
 def receive(pipe: Connection) -> tuple[str, str]:

@@ -14,9 +14,14 @@ APPLICATION = "tagsift"
 VERSION = "1"  # DBOS's default is a hash of the source, which strands jobs at every upgrade
 QUEUE = "chunks"
 WORKFLOW = "run_chunk"
-POLL_SECONDS = 0.25  # only for a wake-up that was missed
-FROZEN_TRANSACTION_SECONDS = 5
+POLL_SECONDS = 5  # the bell wakes workers; this only drains the chunks of jobs that have ended
 PURGE_BATCH = 500
+SESSION_SETTINGS = {
+    # Take back the locks of a process that froze while it held them.
+    "postgresql": "SET idle_in_transaction_session_timeout = '5s'",
+    # Do not wait for the disk three times a chunk: what a power cut loses is computed again.
+    "sqlite": "PRAGMA synchronous = NORMAL",
+}
 
 # DBOS adds a handler with a format of its own unless it finds one.
 logging.getLogger("dbos").addHandler(logging.NullHandler())
@@ -39,15 +44,12 @@ class Chunk(NamedTuple):
 
 
 def open_job_engine(settings: Settings) -> sa.Engine:
-    """An engine whose locks PostgreSQL takes back if the process freezes while it holds them."""
     engine = open_engine(settings)
-    if engine.dialect.name == "postgresql":
 
-        @sa.event.listens_for(engine, "connect")
-        def limit_idling(connection: sa.engine.interfaces.DBAPIConnection, _record: object) -> None:
-            limit = f"idle_in_transaction_session_timeout = '{FROZEN_TRANSACTION_SECONDS}s'"
-            connection.cursor().execute(f"SET {limit}")
-            connection.commit()
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sa.engine.interfaces.DBAPIConnection, _record: object) -> None:
+        connection.cursor().execute(SESSION_SETTINGS[engine.dialect.name])
+        connection.commit()
 
     return engine
 

@@ -99,14 +99,18 @@ class Upkeep:
 
     def _release(self, chunk: queue.Chunk, loss: str | None, strikes: int) -> None:
         if loss:
-            with self._engine.begin() as connection:
-                if store.add_strikes(connection, chunk, strikes) >= MAX_STRIKES:
-                    error = (
-                        f"The same part of the survey lost its worker process every time. The "
-                        f"last one {loss}. The usual cause is too little memory."
-                    )
-                    log.error("Survey %s failed: %s", chunk.job_id, error)
-                    store.end(connection, chunk.job_id, "failed", error)
-            self._bell.ring(chunk.job_id)
+            self._strike(chunk, loss, strikes)
         queue.requeue(self._engine, chunk)  # if its job has ended, it runs as nothing
         self._bell.ring(WORK)
+
+    def _strike(self, chunk: queue.Chunk, loss: str, strikes: int) -> None:
+        error = (
+            "The same part of the survey lost its worker process again and again. "
+            f"The last one {loss}. The usual cause is too little memory."
+        )
+        with self._engine.begin() as connection:
+            if store.add_strikes(connection, chunk, strikes) < MAX_STRIKES:
+                return
+            store.end(connection, chunk.job_id, "failed", error)
+        log.error("Survey %s failed: %s", chunk.job_id, error)
+        self._bell.ring(chunk.job_id)

@@ -19,6 +19,8 @@ from tagsift_service.surveys.schemas import SurveyEstimate, SurveyRequest
 from tagsift_service.surveys.tables import surveys
 
 ENGINE_SECONDS = 0.1  # of queueing and storing, however small the survey
+LOAD_SECONDS_PER_VALUE = 3e-8  # to plan, and for the workers to load the samples
+USUAL_CHUNK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,25 @@ def estimate(engine: sa.Engine, settings: Settings, request: SurveyRequest) -> S
     work = pipeline.estimate(plan)
     with engine.connect() as connection:
         workers = store.worker_count(connection)
-    busy_workers = max(1, min(workers, pipeline.first_round(plan).chunk_count))
     return SurveyEstimate(
         candidates=work.candidates,
-        seconds=round(ENGINE_SECONDS + work.seconds / busy_workers, 2),
+        seconds=round(_wall_seconds(plan, max(1, workers)), 2),
         core_seconds=round(work.seconds, 2),
         workers=workers,
         settings=plan.settings,
         notes=plan.notes,
+    )
+
+
+def _wall_seconds(plan: Plan, workers: int) -> float:
+    """A round keeps no more workers busy than it has chunks, which only the first knows yet."""
+    first = pipeline.first_round(plan)
+    later_chunks = max(1, first.seconds_after / USUAL_CHUNK_SECONDS)
+    return (
+        ENGINE_SECONDS
+        + LOAD_SECONDS_PER_VALUE * plan.sample_count * len(plan.settings.inputs)
+        + first.seconds / min(workers, first.chunk_count)
+        + first.seconds_after / min(workers, later_chunks)
     )
 
 
