@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tagsift.errors import InputError, LimitError, TagsiftError
     from tagsift.example import example_table
+    from tagsift.models.describe import describe
     from tagsift.models.evaluate import evaluate
+    from tagsift.models.export import gains_table, python_source
     from tagsift.models.model import Model
     from tagsift.models.predict import predict
     from tagsift.report.render import render_report
@@ -34,9 +36,12 @@ _HOMES = {
     "as_table": "tables.convert",
     "cluster": "splits.run",
     "compare_splits": "splits.run",
+    "describe": "models.describe",
     "evaluate": "models.evaluate",
     "example_table": "example",
+    "gains_table": "models.export",
     "predict": "models.predict",
+    "python_source": "models.export",
     "read_table": "tables.reading",
     "render_report": "report.render",
     "run_survey": "survey.run",
@@ -44,8 +49,8 @@ _HOMES = {
 }
 __all__ = [
     "InputError", "KRankKFold", "LimitError", "Model", "SplitCV", "Survey", "Table", "TagsiftError",
-    "YRankKFold", "as_table", "cluster", "compare_splits", "evaluate", "example_table", "predict",
-    "read_table", "render_report", "run_survey", "split",
+    "YRankKFold", "as_table", "cluster", "compare_splits", "describe", "evaluate", "example_table",
+    "gains_table", "predict", "python_source", "read_table", "render_report", "run_survey", "split",
 ]  # fmt: skip
 
 
