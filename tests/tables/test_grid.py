@@ -165,7 +165,7 @@ def test_daily_averages_end_at_local_midnight():
 
 def test_tags_on_their_own_seconds_take_nothing_from_after_the_target():
     minutes = 60.0 * np.arange(300)
-    own = {name: (minutes + second,) * 2 for name, second in dict(a=0, y=20, b=40).items()}
+    own = {name: (minutes + second,) * 2 for name, second in [("a", 0), ("y", 20), ("b", 40)]}
     table = from_events(**own)
     grid = build_grid(table, target="y")
     a, y, b = (grid.place(values)[1:-1] for values in table.numbers.values())

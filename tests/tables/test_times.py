@@ -197,3 +197,14 @@ def test_the_time_column_can_be_chosen_or_ignored():
     assert list(read(text, ignore_times=True).table.texts) == ["batch start", "time"]
     elapsed = read(file([0, 1.5]), time_column="time", time_format="epoch_s").table
     assert times(elapsed)[1] == "1970-01-01T00:00:01.500+00:00"
+
+
+def test_a_further_column_of_unclear_dates_stays_text():
+    table = read(file((f"{moment};01/02/2024" for moment in ISO), "time;due")).table
+    assert (times(table), list(table.texts)) == (ISO, ["due"])
+
+
+def test_the_time_of_day_alone_is_used_on_request():
+    text = file(["23:59:30", "00:00:00", "00:00:30"])
+    assert "time_column" in read(text).report.notes[0]
+    assert times(read(text, time_column="time").table)[1] == "1970-01-02T00:00:00"

@@ -79,18 +79,29 @@ def _second_pass(ticks: IntArray) -> BoolArray:
 
 
 def to_wall(utc: TimeArray, zone: str) -> TimeArray:
-    return _in_zone(utc, zone).dt.replace_time_zone(None).to_numpy()
+    return in_zone(utc, zone).dt.replace_time_zone(None).to_numpy()
 
 
-def _in_zone(utc: TimeArray, zone: str) -> pl.Series:
+def in_zone(utc: TimeArray, zone: str) -> pl.Series:
     return pl.Series(utc).dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+
+
+def times_of(column: pl.Series) -> tuple[TimeArray, str | None]:
+    """A column of dates or times as a table holds it, and its zone."""
+    return within_calendar(column.to_numpy().astype(TIME)), getattr(column.dtype, "time_zone", None)
+
+
+def within_calendar(times: TimeArray) -> TimeArray:
+    """NaT for times that ISO 8601 cannot write."""
+    valid = (times >= np.datetime64("0001-01-01")) & (times < np.datetime64("9999-12-31"))
+    return np.where(valid, times, np.datetime64("NaT", "us"))
 
 
 def iso_series(times: TimeArray, zone: str | None) -> pl.Series:
     """ISO 8601 text, with the zone's offset if there is a zone."""
     if zone is None:
         return pl.Series(times).dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
-    return _in_zone(times, zone).dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z")
+    return in_zone(times, zone).dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z")
 
 
 def iso_times(times: TimeArray, zone: str | None) -> list[str | None]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from tagsift.errors import InputError
 from tagsift.tables.clock import require_zone
 from tagsift.tables.files import records, source
@@ -19,8 +21,9 @@ from tagsift.tables.files.shapes import arrange
 from tagsift.tables.files.times import TimeColumn, read_time_columns
 from tagsift.tables.files.vocabulary import TIME_NAME, Kind, kind_of
 from tagsift.tables.files.workbook import read_workbook
+from tagsift.tables.spacing import distinct
 from tagsift.tables.table import Table
-from tagsift.tables.wording import listed
+from tagsift.tables.wording import counted, listed
 
 __all__ = ["ReadLimits", "ReadOptions", "ReadReport", "Reading", "read_table"]
 
@@ -57,7 +60,7 @@ def read_table(
     time = shaped.groups[0].time
     raw.report |= shaped.report | ({} if time is None else time.report(raw.columns))
     whole = assemble(raw, shaped.groups, options, limits)
-    notes = raw.notes + shaped.notes + whole.notes + _unread_times(whole.table, options)
+    notes = raw.notes + shaped.notes + whole.notes + _time_notes(whole.table, options)
     report = raw.report | {"decimal": whole.decimal, "columns": whole.readings, "notes": notes}
     return Reading(whole.table, ReadReport.model_validate(report))
 
@@ -109,9 +112,12 @@ def _keep_data_rows(
     return [column.take(data.rows) for column in times]
 
 
-def _unread_times(table: Table, options: ReadOptions) -> list[str]:
-    if table.times is not None or options.ignore_times:
-        return []
+def _time_notes(table: Table, options: ReadOptions) -> list[str]:
+    if table.times is not None:
+        ticks = table.times[~np.isnat(table.times)].view(np.int64)
+        repeats = len(ticks) - len(distinct(ticks))
+        note = f"The time of {counted(repeats, 'row')} is also an earlier row's."
+        return [note] if repeats else []
     names = [
         name
         for name, texts in table.texts.items()
@@ -119,6 +125,6 @@ def _unread_times(table: Table, options: ReadOptions) -> list[str]:
     ]
     note = (
         f"Found no dates in {listed(names)}, so the rows count as evenly spaced. "
-        "To use it, give time_column and time_format."
+        "To use it, give time_column, and time_format unless it is the time of day."
     )
-    return [note] if names else []
+    return [note] if names and not options.ignore_times else []

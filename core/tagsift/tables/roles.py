@@ -15,7 +15,8 @@ FEWEST_COUNTER_ROWS = 5
 
 def is_counter(values: FloatArray) -> bool:
     """Whether the column rises on every row in near-equal steps, but for a few skipped rows."""
-    if len(values) < FEWEST_COUNTER_ROWS or (np.diff(values[:64]) <= 0).any():
+    first = values[:16].tolist()  # which rule out nearly every column at almost no cost
+    if len(first) < FEWEST_COUNTER_ROWS or first != sorted(first):
         return False
     steps = np.diff(values)
     if not (steps > 0).all():

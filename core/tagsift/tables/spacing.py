@@ -102,7 +102,7 @@ def quietest_cut(ticks: IntArray, step: int, phase: int) -> int:
     counts = np.bincount((ticks - phase) % step * PHASE_BINS // step, minlength=PHASE_BINS)
     cuts = np.arange(1, PHASE_BINS)
     crossings: FloatArray = counts[cuts - 1] + counts[cuts] + np.abs(cuts / PHASE_BINS - 0.5)
-    return int(step * cuts[np.argmin(crossings)] // PHASE_BINS)
+    return step * int(cuts[np.argmin(crossings)]) // PHASE_BINS
 
 
 def jitter(ticks: IntArray, step: int, phase: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import polars as pl
 from numpy.typing import NDArray
 
-from tagsift.tables.clock import TIME, iso_series
+from tagsift.tables.clock import TIME, in_zone, iso_series
 from tagsift.tables.table import Table
 
 FileFormat = Literal["csv", "parquet"]
@@ -62,7 +62,7 @@ def parquet_bytes(columns: Columns, time_zone: str | None = None) -> bytes:
     frame = {name: _series(values) for name, values in columns.items()}
     for name, column in frame.items():
         if time_zone is not None and column.dtype == pl.Datetime:
-            frame[name] = column.dt.replace_time_zone("UTC").dt.convert_time_zone(time_zone)
+            frame[name] = in_zone(column.to_numpy(), time_zone)
     buffer = io.BytesIO()
     pl.DataFrame(frame).write_parquet(buffer)
     return buffer.getvalue()

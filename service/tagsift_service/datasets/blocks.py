@@ -12,6 +12,7 @@ from tagsift_service.datasets.tables import dataset_blocks
 from tagsift_service.problems import NotFound
 
 BLOCK_ROWS = 65_536
+PSYCOPG_BINARY = 1
 BATCH_BYTES = 8 * 2**20
 NUMBER, TIME, TEXT = np.dtype("<f8"), np.dtype("<M8[us]"), np.dtype(object)
 # PostgreSQL's default compression of long values is many times slower than the rest of an upload.
@@ -55,6 +56,8 @@ def read_columns(
     columns = [np.empty(len(rows), dtype) for _ in positions]
     filled = 0
     with engine.connect() as connection:
+        if connection.dialect.name == "postgresql":
+            sa.event.listen(connection, "before_cursor_execute", _answer_in_binary)
         for blocks, part in _pieces(rows):
             data: sa.ColumnElement[bytes] = dataset_blocks.c.data
             if dtype != TEXT and len(part) < BLOCK_ROWS:
@@ -76,6 +79,11 @@ def read_columns(
     if filled != len(rows) * len(positions):
         raise NotFound(f"Dataset {dataset_id!r} was deleted while it was being read.")
     return columns
+
+
+def _answer_in_binary(_connection: sa.Connection, cursor: Any, *_statement: object) -> None:
+    """By default PostgreSQL sends bytes as hexadecimal text, which takes several times as long."""
+    cursor.format = PSYCOPG_BINARY
 
 
 def _pieces(rows: range) -> Iterator[tuple[range, range]]:

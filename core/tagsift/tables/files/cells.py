@@ -1,5 +1,6 @@
 """Columns as a file gives them, before it is known what each one holds."""
 
+import mmap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,7 @@ from tagsift.tables.files.options import DecimalMark, ReadLimits
 
 # The long shape has a line for each value, so a narrow file may have more lines than a table rows.
 LONG_SHAPE_WIDTH, LINES_PER_ROW = 8, 10
+LONG_COLUMN = 20_000
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ class Collector:
     def _room(self, start: int) -> FloatArray:
         """The newest batch's place. Filling one array in place keeps the peak memory low."""
         if self._numbers is None or len(self._numbers) < self._length:
-            larger = np.empty(max(self._expected_rows, self._length + start))
+            larger = _new_column(max(self._expected_rows, self._length + start))
             larger[:start] = np.nan if self._numbers is None else self._numbers[:start]
             self._numbers = larger
         return self._numbers[start : self._length]
@@ -164,6 +166,13 @@ class Collector:
         if not written.all():
             rows, texts = rows[written.to_numpy()], texts.filter(written)
         return Cells(self._heading, self._length, numbers, rows, texts)
+
+
+def _new_column(length: int) -> FloatArray:
+    """A long one gets its own pages, which unlike the heap's go back to the system when freed."""
+    if length < LONG_COLUMN:
+        return np.empty(length)
+    return np.frombuffer(mmap.mmap(-1, 8 * length, access=mmap.ACCESS_COPY))
 
 
 def plain_numbers(texts: pl.Expr, decimal: DecimalMark | None) -> pl.Expr:

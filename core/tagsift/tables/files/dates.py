@@ -88,4 +88,6 @@ def plausible_orders(
 def _gaps(times: TimeArray) -> tuple[float, float]:
     """The usual and the longest."""
     gaps = np.diff(distinct(times[~np.isnat(times)].view(np.int64)))
-    return (float(np.median(gaps)), float(gaps.max())) if len(gaps) else (1, 1)
+    return (
+        (float(np.quantile(gaps, 0.5, method="lower")), float(gaps.max())) if len(gaps) else (1, 1)
+    )

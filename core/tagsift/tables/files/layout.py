@@ -63,7 +63,7 @@ class _Head:
         counts = [Counter(column) for column in zip_longest(*body, fillvalue=Kind.EMPTY)]
         self.width = Counter(map(len, body)).most_common(1)[0][0]
         self.times = [
-            i for i, n in enumerate(counts) if n[Kind.TIME] > n[Kind.WORD] + n[Kind.NUMBER]
+            i for i, n in enumerate(counts) if n[Kind.TIME] >= max(n[Kind.WORD], n[Kind.NUMBER] + 1)
         ]
         self.numbers = [
             i for i, n in enumerate(counts) if n[Kind.NUMBER] >= max(1, n[Kind.WORD], n[Kind.TIME])
@@ -91,15 +91,13 @@ class _Head:
         """Below the names, a row needs less to count: its time or its values may be missing."""
         if self.is_data(row):
             return True
+        if self.count(row, self.times, Kind.WORD) or self.rows[row][0].startswith("#"):
+            return False
         cells = self.cells(row, self.numbers)
-        words = self.count(row, self.numbers, Kind.WORD) + cells.count("-")
-        first_is_label = self.count(row, self.times, Kind.WORD) or self.rows[row][0].startswith("#")
-        return (
-            bool(cells)
-            and not first_is_label
-            and words <= len(cells) / 2
-            and not (self.unit_share(row) and not self.count(row, self.numbers, Kind.NUMBER))
-        )
+        if not cells:
+            return not self.times and len(self.rows[row]) == self.width
+        is_units = self.unit_share(row) and not self.count(row, self.numbers, Kind.NUMBER)
+        return not is_units and self.count(row, self.numbers, Kind.WORD) <= len(cells) / 2
 
     def names_all_columns(self, row: int) -> bool:
         words = self.count(row, self.values, Kind.WORD)

@@ -7,7 +7,7 @@ import polars as pl
 from pydantic_core import from_json
 
 from tagsift.errors import InputError, LimitError
-from tagsift.tables.clock import TIME
+from tagsift.tables.clock import times_of
 from tagsift.tables.files import source
 from tagsift.tables.files.cells import Cells, Collector, RawTable, check_lines, from_values
 from tagsift.tables.files.layout import Heading
@@ -49,8 +49,8 @@ def _text_bytes(column: pl.Series) -> int:
 def _typed_cells(column: pl.Series) -> Cells:
     heading, dtype = Heading(column.name.strip()), column.dtype
     if dtype in (pl.Datetime, pl.Date):
-        times = column.to_numpy().astype(TIME)
-        return Cells(heading, len(column), times=times, zone=getattr(dtype, "time_zone", None))
+        times, zone = times_of(column)
+        return Cells(heading, len(column), times=times, zone=zone)
     collector = Collector(heading)
     if dtype == pl.Duration:
         collector.add(column.dt.total_microseconds() / 1e6)

@@ -95,20 +95,22 @@ def _timeless_end(time_cells: Cells, last: list[int], timed: BoolArray) -> int:
 def _prose_end(columns: list[Cells], last: list[int], filled: IntArray) -> int:
     if not last:
         return 0
-    opens_with_number = kind_of(columns[0].text_at(filled[len(filled) // 3])) is Kind.NUMBER
-    ends_data = (not _is_footer(_cells(columns, row), opens_with_number) for row in last)
+    usual = _cells(columns, filled[len(filled) // 3])
+    ends_data = (not _is_footer(_cells(columns, row), usual) for row in last)
     return next((count for count, is_data in enumerate(ends_data) if is_data), 0)
 
 
-def _is_footer(cells: list[str], data_opens_with_number: bool) -> bool:
-    """Without times to go by: a summary, a labelled figure, or words alone."""
-    kinds = [kind_of(cell) for cell in cells]
+def _is_footer(cells: list[str], usual: list[str]) -> bool:
+    """Without times to go by: a summary, a labelled figure, or words unlike a usual row's."""
     if SUMMARY.match(cells[0].rstrip(":")):
         return True
-    if Kind.NUMBER not in kinds:
-        return Kind.WORD in kinds and Kind.STATUS not in kinds[1:]
-    is_label = kinds[0] is Kind.WORD and (cells[0].endswith(":") or not all(cells))
-    return data_opens_with_number and is_label
+    kinds, usual_kinds = [kind_of(cell) for cell in cells], [kind_of(cell) for cell in usual]
+    if Kind.NUMBER in kinds:
+        is_label = kinds[0] is Kind.WORD and (cells[0].endswith(":") or not all(cells))
+        return is_label and usual_kinds[0] is Kind.NUMBER
+    is_prose = len(cells[0].split()) > len(usual[0].split())
+    pairs = list(zip(kinds, usual_kinds, strict=True))
+    return Kind.STATUS not in kinds and (is_prose or (Kind.WORD, Kind.NUMBER) in pairs)
 
 
 def _remarks(columns: list[Cells], cell_counts: IntArray, has_times: bool) -> BoolArray:

@@ -48,7 +48,7 @@ def _score(lines: list[str], separator: str) -> float:
         rows = [
             next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines
         ]
-    if not rows or (separator != NONE and sum(len(row) > 1 for row in rows) <= len(rows) / 2):
+    if not rows or (separator != NONE and sum(len(row) > 1 for row in rows) < len(rows) / 2):
         return -1
     cells = [cell.strip() for row in rows for cell in row]
     values = sum(len(cell) for cell in cells if kind_of(cell) is not Kind.WORD)

@@ -80,7 +80,13 @@ def read_time_columns(columns: list[Cells], options: ReadOptions) -> list[TimeCo
     for position in _time_positions(columns, options):
         if any(position == column.clock_position for column in found):
             continue
-        found.append(_read_time_column(columns, position, options))
+        try:
+            found.append(_read_time_column(columns, position, options))
+        except InputError:
+            # A further column whose dates repeat describes the rows, and can stay text.
+            texts = columns[position].texts
+            if not found or texts.n_unique() > 0.9 * len(texts):
+                raise
         if found[-1].date_order and not options.date_order:
             options = options.model_copy(update={"date_order": found[-1].date_order})
     return found
@@ -151,6 +157,8 @@ def _read_time_column(columns: list[Cells], position: int, options: ReadOptions)
         column = TimeColumn(position, cells.heading, cells.times, in_utc, cells.zone)
     elif options.time_format and options.time_format not in time_numbers.NUMBER_FORMATS:
         return _by_pattern(columns, position, options.time_format, options)
+    elif not options.time_format and holds_clock(cells) and not _holds_dates(cells):
+        return _from_clock_alone(cells, position)
     elif options.time_format or not _holds_dates(cells):
         column = _from_numbers(cells, position, options.time_format)
     else:
@@ -162,6 +170,14 @@ def _read_time_column(columns: list[Cells], position: int, options: ReadOptions)
     ticks, in_utc = time_text.clock_ticks(_clock_texts(columns[partner]))
     times = column.times + (ticks - np.datetime64(0, "us"))
     return replace(column, times=times, in_utc=column.in_utc | in_utc, clock_position=partner)
+
+
+def _from_clock_alone(cells: Cells, position: int) -> TimeColumn:
+    """Counted from 1970-01-01, with a new day wherever the clock jumps by over half of one."""
+    times, in_utc = time_text.clock_ticks(cells.as_text())
+    rows = np.flatnonzero(~np.isnat(times))
+    times[rows] = np.unwrap(times[rows].view(np.int64), period=DAY).view(clock.TIME)
+    return TimeColumn(position, cells.heading, times, in_utc)
 
 
 def _from_numbers(cells: Cells, position: int, asked: str | None) -> TimeColumn:
@@ -199,10 +215,9 @@ def _by_pattern(
         parsed = texts.str.to_datetime(pattern, time_unit="us", strict=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise InputError(f"time_format {quoted(pattern)} is no valid pattern.") from None
-    in_utc = np.full(len(texts), getattr(parsed.dtype, "time_zone", None) is not None)
-    return TimeColumn(
-        position, columns[position].heading, parsed.to_numpy(), in_utc, None, partner, pattern
-    )
+    times, zone = clock.times_of(parsed)
+    in_utc = np.full(len(texts), zone is not None)
+    return TimeColumn(position, columns[position].heading, times, in_utc, None, partner, pattern)
 
 
 def _clock_position(columns: list[Cells], position: int, options: ReadOptions) -> int | None:
