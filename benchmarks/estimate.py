@@ -37,7 +37,7 @@ CASES = [
     ("Many kept", "clean", 200_000, 10, STATIC | {"keep": 5_000}),
     ("Many delays", "clean", 20_000, 8, DYNAMIC | {"dynamic": delays(4, 14)}),
     ("Many delays, gaps", "stops", 20_000, 8, DYNAMIC | {"dynamic": delays(4, 14)}),
-    ("Many delays, lab values", "lab", 40_000, 8, DYNAMIC | {"dynamic": delays(4, 10)}),
+    ("Many delays, lab values", "lab", 40_000, 8, DYNAMIC | {"dynamic": delays(4, 16, na=[0, 1])}),
     ("Far delays", "clean", 20_000, 8, DYNAMIC | {"dynamic": delays(2, 150, 3)}),
     ("Many inputs", "clean", 20_000, 30, DYNAMIC | {"dynamic": delays(30, 1)}),
     ("High orders", "clean", 20_000, 8, DYNAMIC | {"dynamic": delays(5, 6, na=[4, 8], nb=[6])}),

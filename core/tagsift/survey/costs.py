@@ -24,16 +24,19 @@ DELAY_COMBINATIONS = 500  # that screening may hand to each window and pair of o
 GATHERED_VALUE = 4e-9
 PRODUCT = 2.5e-10
 MATRIX_ENTRY = 1e-8
-SUBSET = 4e-9
-PIVOT = 3e-8
+SUBSET = 2.9e-9
+PIVOT = 1.1e-8
+EXACT_INFLATION = 1.4e-11  # times the cube of a pivot's depth
 ARX_MODEL = 1e-7
 ARX_SOLVE = 1e-9  # times the columns added and the square of all columns
 ARX_STEP = 1e-9
 ARX_TERM = 2e-10
 # Seconds for one model that is fitted again and scored.
-REFIT = 2.5e-4
+REFIT = 2e-4
 REFIT_VALUE = 2e-8
-SCORED_SAMPLE = 8e-9
+SCORED_SAMPLE = 3e-9
+# An inner loop is about this much slower once its data outgrows the second-level cache.
+CACHE_BYTES, OUT_OF_CACHE = 1_500_000, 2
 
 
 @dataclass(frozen=True)
@@ -98,14 +101,16 @@ class StageCost(ABC):
 
     @property
     def seconds(self) -> float:
-        """Of the search, and of fitting its best models again."""
+        return self.search_seconds + self.refit_seconds
+
+    @property
+    def refit_seconds(self) -> float:
         settings, record = self.settings, self.record
         kept = min(settings.keep, self.windows * (settings.max_inputs - settings.min_inputs + 1))
         refits = kept + (0 if settings.rank_by == "fit" else self.windows)
         size = sum(w * self.window_count(w) for w in settings.window_sizes) / max(1, self.windows)
         return (
             0.001
-            + self.search_seconds
             + refits * (REFIT + REFIT_VALUE * size * settings.max_inputs)
             + kept * SCORED_SAMPLE * (record.sample_count - record.development)
         )
@@ -149,7 +154,10 @@ class StaticCost(StageCost):
     @cached_property
     def _walk_seconds(self) -> float:
         visited = self._visited()
-        return SUBSET * sum(visited[1:]) + PIVOT * sum(visited[1:-1])
+        pivots = sum(
+            count * (PIVOT + EXACT_INFLATION * k**3) for k, count in enumerate(visited[:-1])
+        )
+        return pivots + SUBSET * sum(visited) * _slowdown(self._matrix_bytes(len(self.choices)))
 
 
 class DynamicCost(StageCost):
@@ -178,11 +186,13 @@ class DynamicCost(StageCost):
         length = max(settings.window_sizes, default=0) + max(
             (d[-1] - d[0] for d in delays), default=0
         )
-        return 2 * self._matrix_bytes(self._columns(nb)) + 2 * VECTOR_BYTES * (inputs + 4) * length
+        return 2 * self._matrix_bytes(self._columns(nb)) + VECTOR_BYTES * (inputs + 4) * length
 
     def group_seconds(self, size: int) -> float:
         fixed, per_sample = self._seconds_by_size
-        return fixed + per_sample * size
+        return fixed + per_sample * size * _slowdown(
+            VECTOR_BYTES * size * (len(self.choices[: self.settings.max_inputs]) + 1)
+        )
 
     @cached_property
     def _seconds_by_size(self) -> tuple[float, float]:
@@ -203,6 +213,10 @@ class DynamicCost(StageCost):
         if delays is None:
             return sum(count + nb - 1 for count in self.choices)
         return sum(min(len(each) * nb, each[-1] - each[0] + nb) for each in delays.values())
+
+
+def _slowdown(size_in_bytes: int) -> float:
+    return OUT_OF_CACHE if size_in_bytes > CACHE_BYTES else 1
 
 
 def _combinations(choices: list[int], largest: int) -> list[list[int]]:

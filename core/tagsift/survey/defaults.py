@@ -20,8 +20,10 @@ DELAY_SHARE = 20  # the longest delay is this fraction of the development sample
 DELAY_RANGE = (10, 500)  # within these bounds
 
 
-def with_defaults(options: SurveyOptions, inputs: list[str], target: FloatArray) -> SurveySettings:
-    """`target` holds the development samples alone."""
+def with_defaults(
+    options: SurveyOptions, inputs: list[str], fresh: IntArray, development: int
+) -> SurveySettings:
+    """`fresh` is where the development samples have a fresh value of the target."""
     dynamic = options.dynamic or DynamicOptions()
     delays = dynamic.delays and {
         name: sorted(set(dynamic.delays[name])) for name in inputs if name in dynamic.delays
@@ -30,9 +32,9 @@ def with_defaults(options: SurveyOptions, inputs: list[str], target: FloatArray)
     chosen = {
         "inputs": inputs,
         "stages": list(dict.fromkeys(options.stages)),
-        "window_sizes": sorted(set(options.window_sizes or _window_sizes(target, options))),
+        "window_sizes": sorted(set(options.window_sizes or _window_sizes(fresh, development))),
         "max_inputs": min(largest, len(inputs)),
-        "max_delay": _max_delay(len(target)) if options.max_delay is None else options.max_delay,
+        "max_delay": _max_delay(development) if options.max_delay is None else options.max_delay,
         "dynamic": DynamicSettings(
             na=sorted(set(dynamic.na or ORDERS)),
             nb=sorted(set(dynamic.nb or ORDERS)),
@@ -48,14 +50,13 @@ def _max_delay(development: int) -> int:
     return min(max(development // DELAY_SHARE, low), high, development // 4)
 
 
-def _window_sizes(target: FloatArray, options: SurveyOptions) -> list[int]:
-    fresh = fresh_positions(target, options.target_kind)
+def _window_sizes(fresh: IntArray, development: int) -> list[int]:
     if len(fresh) < 2 * FEWEST_VALUES:
         return []
     spacing = _usual_spacing(fresh)
     sizes = [values * spacing for values in WINDOW_VALUES if 2 * values <= len(fresh)]
-    fitting = [size for size in sizes if 2 * size <= len(target)]
-    return fitting[-3:] if len(fitting) > 1 else [*fitting, len(target) // 2]
+    fitting = [size for size in sizes if 2 * size <= development]
+    return fitting[-3:] if len(fitting) > 1 else [*fitting, development // 2]
 
 
 def fresh_positions(target: FloatArray, kind: TargetKind | None) -> IntArray:

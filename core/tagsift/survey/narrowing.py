@@ -7,25 +7,31 @@ from tagsift.survey.workload import SurveyLimits, Workload
 def narrowed(
     full: Workload, options: SurveyOptions, limits: SurveyLimits
 ) -> tuple[Workload, list[str]]:
-    """Smaller subsets down to pairs, then only the largest windows, then single inputs."""
-    seconds, work = min(limits.default_seconds, limits.max_seconds), full
+    """Smaller subsets down to pairs, then only the largest windows, then single inputs.
 
-    def can_shrink(smallest: int) -> bool:
-        fewest = max(smallest, options.min_inputs)
-        return options.max_inputs is None and work.settings.max_inputs > fewest
+    A caller who gives `max_inputs` or `dynamic.delays` has chosen that search, and it stays.
+    """
+    if options.max_inputs is not None:
+        return full, []
+    work = full
+
+    def is_too_slow() -> bool:
+        chosen = "dynamic" if work.settings.dynamic.delays else None
+        seconds = sum(cost.seconds for stage, cost in work.stages.items() if stage != chosen)
+        return seconds > min(limits.default_seconds, limits.max_seconds)
 
     def is_too_wide() -> bool:
         static = work.stages.get("static")
         return static is not None and static.memory > limits.max_search_bytes
 
-    while (can_shrink(2) and work.seconds > seconds) or (can_shrink(1) and is_too_wide()):
+    while work.settings.max_inputs > options.min_inputs:
+        if not (is_too_wide() or (is_too_slow() and work.settings.max_inputs > 2)):
+            break
         work = work.changed(max_inputs=work.settings.max_inputs - 1)
-    # A caller who asks for large subsets has chosen to wait for them.
-    patience = seconds if options.max_inputs is None and not options.dynamic else limits.max_seconds
-    while work.seconds > patience and not options.window_sizes and work.settings.window_sizes[1:]:
+    while not options.window_sizes and len(work.settings.window_sizes) > 1 and is_too_slow():
         work = work.changed(window_sizes=work.settings.window_sizes[1:])
-    if can_shrink(1) and work.seconds > patience:
-        work = work.changed(max_inputs=1)
+    if is_too_slow():
+        work = work.changed(max_inputs=options.min_inputs)
     return work, _notes(full, work)
 
 

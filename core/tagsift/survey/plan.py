@@ -2,18 +2,26 @@
 
 from fractions import Fraction
 
+import numpy as np
+
+from tagsift.arrays import FloatArray
 from tagsift.schema import Schema
 from tagsift.survey import refusals
-from tagsift.survey.costs import RecordSize
-from tagsift.survey.defaults import with_defaults
+from tagsift.survey.costs import DynamicCost, RecordSize
+from tagsift.survey.defaults import fresh_positions, with_defaults
 from tagsift.survey.inputs import offered_inputs, without_counters
 from tagsift.survey.narrowing import narrowed
 from tagsift.survey.options import SurveyOptions, SurveySettings
-from tagsift.survey.record import select_record
+from tagsift.survey.record import Record, select_record
+from tagsift.survey.stages.activity import busy_share
 from tagsift.survey.workload import SurveyLimits, Workload
+from tagsift.tables.grid import Grid
 from tagsift.tables.grid_rules import GridRules
 from tagsift.tables.gridding import build_grid
 from tagsift.tables.table import Table
+
+BRIEF_SECONDS = 1.0  # a shorter search is not worth a closer estimate
+SAMPLED_INPUTS = 8
 
 
 class Plan(Schema):
@@ -24,6 +32,10 @@ class Plan(Schema):
     sample_count: int
     development: int
     """The samples before this one are for development, and the rest is the test part."""
+    target_count: int
+    """Fresh values of the target in the development samples."""
+    busy_share: float
+    """Of the dynamic search, the part that missing data is expected to leave."""
     notes: list[str]
 
     @property
@@ -58,7 +70,8 @@ def plan_survey(
 
     development_rows = grid.rows[grid.samples < development]
     inputs, input_notes = without_counters(table, options, offered, development_rows)
-    settings = with_defaults(options, inputs, target)
+    fresh = fresh_positions(target, options.target_kind)
+    settings = with_defaults(options, inputs, fresh, development)
     refusals.check_settings(settings, development)
     full = Workload(settings, RecordSize(grid.sample_count, development))
     work, narrowing = narrowed(full, options, limits)
@@ -68,5 +81,17 @@ def plan_survey(
         grid=grid.rules,
         sample_count=grid.sample_count,
         development=development,
+        target_count=len(fresh),
+        busy_share=_busy_share(work, record, grid, target),
         notes=record.notes + grid.notes + input_notes + narrowing,
     )
+
+
+def _busy_share(work: Workload, record: Record, grid: Grid, target: FloatArray) -> float:
+    cost = work.stages.get("dynamic")
+    if not isinstance(cost, DynamicCost) or cost.search_seconds < BRIEF_SECONDS:
+        return 1.0
+    names = list(work.settings.dynamic.delays or work.settings.inputs)
+    sampled = names[:: -(-len(names) // SAMPLED_INPUTS)]
+    inputs = np.array([record.input_on(grid, name)[: len(target)] for name in sampled])
+    return busy_share(cost, inputs, target)

@@ -11,6 +11,9 @@ from tagsift.tables.grid import Grid
 from tagsift.tables.selection import Selected, Selection, apply_selection
 from tagsift.tables.table import Table
 
+# Products of squares of anything between these can be computed. No measurement lies outside.
+SMALLEST, LARGEST = 1e-60, 1e60
+
 
 @dataclass(frozen=True)
 class Record:
@@ -27,10 +30,14 @@ class Record:
     def target_unit(self) -> str | None:
         return (self.lab or self.process).table.units.get(self.options.target)
 
+    def input_on(self, grid: Grid, name: str) -> FloatArray:
+        return grid.place_input(name, _computable(self.process.table.numbers[name]))
+
     def target_on(self, grid: Grid) -> FloatArray:
+        values = _computable((self.lab or self.process).table.numbers[self.options.target])
         if self.lab is None:
-            return grid.place(self.process.table.numbers[self.options.target])
-        values = np.where(self.lab.keep, self.lab.table.numbers[self.options.target], np.nan)
+            return grid.place(values)
+        values = np.where(self.lab.keep, values, np.nan)
         return grid.place_other(self.lab.table, values, self.options.target_offset_seconds)
 
 
@@ -57,3 +64,12 @@ def select_record(table: Table, options: SurveyOptions, target_table: Table | No
     return Record(
         options, apply_selection(table, for_process), apply_selection(target_table, for_lab)
     )
+
+
+def _computable(values: FloatArray) -> FloatArray:
+    """Absurdly large values count as missing, and absurdly small ones as zero."""
+    sizes = np.abs(values)
+    large, small = sizes > LARGEST, sizes < SMALLEST
+    if large.any() or sizes[small].any():
+        return np.where(large, np.nan, np.where(small, 0.0, values))
+    return values

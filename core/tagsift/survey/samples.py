@@ -33,7 +33,7 @@ def load_samples(table: Table, plan: Plan, target_table: Table | None = None) ->
     grid = grid_from_rules(process.table, plan.grid, process.keep, within=process.within)
     inputs = np.empty((len(settings.inputs), grid.sample_count))
     for row, name in zip(inputs, settings.inputs, strict=True):
-        row[:] = grid.place_input(name, process.table.numbers[name])
+        row[:] = record.input_on(grid, name)
     units = {name: table.units[name] for name in settings.inputs if name in table.units}
     if record.target_unit:
         units[settings.target] = record.target_unit

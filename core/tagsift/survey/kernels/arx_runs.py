@@ -40,8 +40,8 @@ class ArxRuns(NamedTuple):
 
 @subroutine
 def prepare_runs(runs: ArxRuns, windows: ArxWindows, group: int) -> None:
-    present = windows.validation + windows.block_at[windows.signal_count - 1]
-    target = windows.validation + windows.column_at[windows.moments.columns - 1]
+    present = windows.block + windows.block_at[windows.signal_count - 1]
+    target = windows.block + windows.column_at[windows.moments.columns - 1]
     for lane in range(LANES):
         window = group * LANES + lane
         length = windows.starts[window] + 2 * windows.size - windows.run_starts[window]
@@ -160,7 +160,7 @@ def _forcing(
     """The inputs' part of a stride of outputs. It overlaps with the recursion's waiting."""
     f0 = f1 = f2 = f3 = f4 = f5 = f6 = f7 = intercept
     for i in range(runs.na, count):
-        b, u = runs.weights[i], windows.validation + (windows.column_at[columns[i]] + first)
+        b, u = runs.weights[i], windows.block + (windows.column_at[columns[i]] + first)
         f0, f1, f2, f3 = f0 + b * u[0], f1 + b * u[1], f2 + b * u[2], f3 + b * u[3]
         f4, f5, f6, f7 = f4 + b * u[4], f5 + b * u[5], f6 + b * u[6], f7 + b * u[7]
     return f0, f1, f2, f3, f4, f5, f6, f7

@@ -29,7 +29,7 @@ def search_dynamic(samples: Samples, settings: SurveySettings, piece: Piece) -> 
     ).T
     rows, signals = np.unique(inputs, return_inverse=True)
     reach = max(int(delays.max()) + dynamic.nb[-1] - 1, dynamic.na[-1])
-    stretch = Stretch(samples, rows, piece.starts, piece.size, reach)
+    stretch = Stretch(samples.inputs, samples.target, rows, piece.starts, piece.size, reach)
     leaders = new_leaders(windows, settings.max_inputs)
 
     tally, scorable = np.zeros(3), np.zeros(windows, bool)
@@ -122,26 +122,30 @@ def _windows(stretch: Stretch, signals: IntArray, lags: IntArray, na: int) -> Ar
     edges = np.searchsorted(signals, np.arange(target + 1))
     longest = np.append(lags[edges[1:] - 1], [na, 0, 0])
     shortest = np.append(lags[edges[:-1]], [0, 0, 0])
-    block_at = np.append(0, np.cumsum(span + longest - shortest))
+    block_at = np.append(0, np.cumsum(span + longest - shortest)[:-1])
     signals = np.concatenate([np.full(na, target), signals, [target]])
     lags = np.concatenate([np.arange(1, na + 1), lags, [0]])
     moments, values = new_moments(len(lags)), stretch.signals(na)
+    sample_zero = np.arange(len(values)) * values.shape[1] - stretch.origin
     return ArxWindows(
         signals=floats(values),
-        signal_count=len(values),
-        signal_at=ints(np.arange(len(values)) * values.shape[1] - stretch.origin - longest),
+        signal_count=len(values) - 1,
+        stretch_from=ints(sample_zero - longest),
         block_at=ints(block_at),
-        column_at=ints((block_at[:-1] + longest)[signals] - lags),
+        column_signal=ints(signals),
+        column_from=ints(sample_zero[signals] - lags),
+        column_at=ints((block_at + longest)[signals] - lags),
         size=stretch.size,
         span=span,
         starts=in_groups(stretch.starts),
-        anchors=in_groups(stretch.last_training_rows(na) - stretch.starts),
+        anchors=in_groups(stretch.last_training_rows(na)),
         run_starts=in_groups(stretch.run_starts(na)),
-        train=vectors(int(block_at[-1])),
-        validation=vectors(int(block_at[-1])),
+        block=vectors(int(block_at[-1])),
+        levels=vectors(len(values)),
+        first_rows=ints(np.zeros(LANES)),
         moments=moments,
         products=vectors(moments.matrix_size),
-        count=vectors(1),
+        row_counts=vectors(2),
         means=vectors(moments.columns),
         scales=vectors(moments.columns),
         matrix=vectors(moments.matrix_size),

@@ -4,7 +4,8 @@ from abc import abstractmethod
 
 from tagsift.schema import Schema
 from tagsift.survey.candidates import PaperStage, StageCounts, StageOutcome, WindowView
-from tagsift.survey.costs import DynamicCost, StageCost, StaticCost
+from tagsift.survey.costs import GROUP, DynamicCost, StageCost, StaticCost
+from tagsift.survey.kernels.lanes import LANES
 from tagsift.survey.options import SurveySettings
 from tagsift.survey.plan import Plan
 from tagsift.survey.samples import Samples
@@ -16,6 +17,8 @@ from tagsift.survey.stages.static import search_static
 from tagsift.survey.stages.view import window_view
 from tagsift.survey.state import SurveyState
 from tagsift.survey.steps import Step
+
+NARROW_VECTORS = 0.6  # the power by which a search slows down with fewer lanes
 
 
 class FoundPieces(Schema):
@@ -31,7 +34,10 @@ class SearchStep(Step[FoundPieces]):
     def search(self, samples: Samples, settings: SurveySettings, piece: Piece) -> Found: ...
 
     def seconds(self, plan: Plan) -> float:
-        return self.cost_type(plan.settings, plan.record).seconds
+        cost = self.cost_type(plan.settings, plan.record)
+        busy = plan.busy_share if self.stage == "dynamic" else 1
+        narrow = (GROUP / LANES) ** NARROW_VECTORS
+        return busy * narrow * cost.search_seconds + (cost.refit_seconds if busy else 0.001)
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:
         return len(self._chunks(plan, state))

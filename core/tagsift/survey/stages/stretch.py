@@ -5,7 +5,6 @@ import numpy as np
 from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.survey.kernels.arx_windows import STRIDE
 from tagsift.survey.options import FEWEST_VALUES
-from tagsift.survey.samples import Samples
 from tagsift.tables.held import changes
 
 
@@ -13,13 +12,19 @@ class Stretch:
     """Each method answers for all windows at once. Positions are samples of the record."""
 
     def __init__(
-        self, samples: Samples, inputs: IntArray, starts: IntArray, size: int, reach: int
+        self,
+        inputs: FloatArray,
+        target: FloatArray,
+        chosen: IntArray,
+        starts: IntArray,
+        size: int,
+        reach: int,
     ) -> None:
-        self.starts, self.size, self.input_count = starts, size, len(inputs)
+        self.starts, self.size, self.input_count = starts, size, len(chosen)
         self.origin = int(starts[0]) - reach
         self._first, stop = max(0, self.origin), int(starts[-1]) + 2 * size
-        self._target = samples.target[self._first : stop]
-        rows = samples.inputs[inputs, self._first : stop]
+        self._target = target[self._first : stop]
+        rows = inputs[chosen, self._first : stop]
         self._measured = self._positions(~np.isnan(self._target))
         self._changes = self._first + changes(self._target)
         self._gaps = [self._positions(np.isnan(row)) for row in rows]
@@ -32,16 +37,16 @@ class Stretch:
             ]
         )
         # A run that starts late goes on past its span, over samples that are not scored.
-        self._signals = np.zeros((len(inputs) + 3, stop + size + STRIDE - self.origin))
+        self._signals = np.zeros((len(chosen) + 3, stop + size + STRIDE - self.origin))
         self._data = self._signals[:, self._first - self.origin : stop - self.origin]
         np.copyto(self._data[:-3], rows, where=~np.isnan(rows))
-        self._data[-1] = present = ~np.isnan(self._target)
+        self._data[-2] = present = ~np.isnan(self._target)
         np.copyto(self._data[-3], self._target, where=present)
 
     def signals(self, na: int) -> FloatArray:
         """As `ArxWindows.signals`, from sample `origin` on."""
-        self._data[-2] = 0
-        self._data[-2, self._training_rows(na) - self._first] = 1
+        self._data[-1] = 0
+        self._data[-1, self._training_rows(na) - self._first] = 1
         return self._signals
 
     def taking_part(self, signals: IntArray, delays: IntArray, nb: int) -> BoolArray:
