@@ -39,9 +39,11 @@ def last_known(measured: FloatArray, wait: int = 1) -> FloatArray:
 
 @exact_kernel
 def _track(errors: FloatArray, gain: float, limit: float, wait: int, out: FloatArray) -> None:
-    bias = 0.0
+    bias = last = 0.0
     for t in range(wait, len(errors)):
-        error = errors[t - wait]
+        error = errors[t - wait] - bias
         if not math.isnan(error):
-            bias += gain * min(max(error - bias, -limit), limit)
+            confirmed = abs(last) > limit and last * error > 0
+            bias += gain * (error if confirmed else min(max(error, -limit), limit))
+            last = error
         out[t] = bias

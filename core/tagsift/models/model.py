@@ -88,7 +88,8 @@ class BiasRule(Schema):
     gain: float = Field(0.3, gt=0, le=1)
     """The share of each new error that is added to the bias."""
     limit: float | None = Field(None, gt=0)
-    """A larger error counts as this large, so that one mistyped result does little harm."""
+    """A larger error counts as this large, so that one mistyped result does little harm,
+    unless the error before it was also larger and had the same sign."""
     repeats_are_new: bool = True
     """False for a lab value that the historian repeats until the next sample."""
 

@@ -1,0 +1,71 @@
+"""The nightly check."""
+
+import numpy as np
+import pytest
+
+from tagsift.errors import InputError
+from tagsift.models.evaluate import evaluate
+from tagsift.models.predict import predict
+from tests.models.examples import MODELS, minutes, record
+
+MODEL = MODELS["first_order"].model_copy(update={"expected_rmse": 0.2})
+
+
+def plant(gain=1.0, offset=0.0):
+    data = record(1000, gaps=False)
+    noise = 0.2 * np.random.default_rng(1).normal(size=1000)
+    return data | {"y": 13 + gain * (predict(MODEL, data).values - 13) + offset + noise}
+
+
+def test_an_unchanged_plant_passes():
+    result = evaluate(MODEL, plant())
+    assert not result.degraded
+    assert result.sample_count == 1000
+    assert result.free_running.rmse == pytest.approx(0.2, rel=0.1)
+
+
+def test_a_changed_gain_fails():
+    result = evaluate(MODEL, plant(gain=0.6))
+    assert result.degraded
+    assert "offset" not in result.summary
+
+
+def test_an_offset_fails_and_is_named():
+    result = evaluate(MODEL, plant(offset=1))
+    assert result.degraded
+    assert result.bias == pytest.approx(1, abs=0.03)
+    assert result.with_bias_update.rmse < 0.25
+    assert "offset" in result.summary
+
+
+def test_a_few_lab_values_get_more_room():
+    data = plant()
+    data["y"] = np.where(np.arange(1000) % 400 == 0, predict(MODEL, data).values + 0.35, np.nan)
+    assert not evaluate(MODEL, data).degraded
+    assert evaluate(MODEL, plant(offset=0.35)).degraded
+
+
+def test_lasting_operation_outside_the_trained_range_is_scored_and_an_upset_is_not():
+    data = plant()
+    data["a"][-100:] = 0
+    assert not evaluate(MODEL, data).degraded
+    data["a"][300:] = 0
+    result = evaluate(MODEL, data)
+    assert result.degraded
+    assert result.extrapolated_share == 0.697
+
+
+def test_rows_before_the_time_range_settle_the_lags_and_are_not_scored():
+    data = record(1000, gaps=False) | {"time": minutes(1000)}
+    data["y"] = predict(MODEL, data).values + 5 * (np.arange(1000) < 960)
+    result = evaluate(MODEL, data, time_range={"start_time": "2026-03-02T16:00"})
+    assert (result.sample_count, result.free_running.rmse) == (40, 0)
+
+
+def test_refusals_name_their_cause():
+    with pytest.raises(InputError, match="target 'y' is not a column"):
+        evaluate(MODEL, record())
+    with pytest.raises(InputError, match="No row has both"):
+        evaluate(MODEL, record() | {"y": np.full(400, np.nan)})
+    with pytest.raises(InputError, match="expected_rmse"):
+        evaluate(MODELS["static"], plant())
