@@ -1,11 +1,12 @@
 """The series that a survey keeps for its report are the record's own values."""
 
+import numpy as np
 import pytest
 
 from tagsift.example import EXAMPLE_TARGET, RATTLING, STOPS, example_table
-from tagsift.models.simulate import simulate
 from tagsift.report.render import render_report
 from tagsift.survey.result import Survey
+from tagsift.survey.run import run_survey
 from tests.report.surveys import report, survey
 
 
@@ -31,11 +32,18 @@ def test_the_test_part_is_shown_without_faults_and_stops():
         assert set(values) == {None}
 
 
-def test_the_simulation_is_the_tested_models_free_run(numbers):
-    found = survey("related")
-    trace = found.report_data.simulation.trace
-    expected = simulate(found.model, numbers)[trace.samples[:500]]
-    assert trace.values[:500] == pytest.approx(expected, rel=1e-4)
+def test_the_plotted_runs_are_the_scored_ones(numbers):
+    around_a_stop = {name: values[10_000:15_000] for name, values in numbers.items()}
+    found = run_survey(around_a_stop, EXAMPLE_TARGET, stages=["verdict"])
+    data, scores = found.report_data, found.result.recommended_model.test
+    measured, model, baseline = (
+        np.array(trace.values, float)
+        for trace in (data.measured, data.simulation.trace, data.baseline)
+    )
+    scored = ~np.isnan(measured - model)
+    assert 1500 < scored.sum() == scores.sample_count < 2100
+    for run, score in (model, scores.free_running), (baseline, scores.no_survey):
+        assert np.sqrt(np.mean((measured - run)[scored] ** 2)) == pytest.approx(score.rmse)
 
 
 def test_a_scatter_pairs_the_target_with_the_delayed_input(numbers):

@@ -49,6 +49,11 @@ def test_lags_are_in_a_unit_that_suits_the_step(samples, step, written):
     assert formats.lag(samples, step) == written
 
 
+def test_an_equation_breaks_only_between_terms():
+    line = "y(t) = 2 − 3·(clip(u) − 0.5)²(t−1) + v(t)"
+    assert formats.terms(line) == ["y(t)", "= 2", "− 3·(clip(u) − 0.5)²(t−1)", "+ v(t)"]
+
+
 def test_a_stretch_is_on_the_plants_clock():
     times = {"start_time": "2026-03-02T08:00:00+01:00", "stop_time": "2026-03-02T09:30:15+01:00"}
     assert formats.stretch(Span(start=0, stop=9, **times)) == "2026-03-02 08:00 to 09:30:15"

@@ -49,7 +49,7 @@ def test_the_answer_is_on_the_first_screen_and_the_rest_prints(show, page):
 
 
 def test_hostile_names_stay_text_in_tables_axes_and_hover_labels(show, page):
-    names = [*HOSTILE_NAMES[1:], "<b>y</b>%{x}</script>"]
+    names = [*HOSTILE_NAMES[1:], "%{x}</script>"]
     table = renamed(plant(Family(drivers=3, noise=0.1), inputs=3), names)
     show(render_report(run_survey(table, names[-1]), HOSTILE_NAMES[0]))
 

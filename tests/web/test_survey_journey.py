@@ -72,6 +72,10 @@ def test_the_example_is_surveyed_by_keyboard_alone(page, guarded):
     with page.expect_download() as saving:
         enter(page, "button", "Training set")
     assert saving.value.suggested_filename == "training_set-wood_loss.csv"
+    assert "\ndrum_speed,rpm,0.9" in downloaded(page, "Gains table")[1]
+    report.evaluate("() => { window.print = () => document.body.append('Printed') }")
+    press(page, "Print")
+    expect(report.locator("body")).to_contain_text("Printed")
 
     follow(page, "Data and surveys")
     expect(row_of(page, "wood_loss")).to_contain_text("Related")
@@ -85,7 +89,8 @@ def test_hostile_names_stay_text_on_the_page_and_in_every_download(page, guarded
     sign_in(page)
     choose_file(page, header.getvalue() + PLANT.to_csv().split("\n", 1)[1], "<img src=x>.csv")
     expect(page.get_by_role("heading", level=1)).to_have_text("<img src=x>.csv")
-    expect(drawn_plot(page, HOSTILE_NAMES[1]).locator(".ytitle")).to_have_text(HOSTILE_NAMES[1])
+    page.get_by_role("checkbox", name=HOSTILE_NAMES[2]).check()
+    expect(drawn_plot(page, HOSTILE_NAMES[2]).locator(".ytitle")).to_have_text(HOSTILE_NAMES[2])
     assert_names_stayed_text(page)
 
     follow(page, "Run a survey")
@@ -109,6 +114,31 @@ def test_hostile_names_stay_text_on_the_page_and_in_every_download(page, guarded
     follow(page, "Data and surveys")
     expect(row_of(page, target)).to_contain_text("Related")
     assert_names_stayed_text(page)
+
+
+def test_a_lab_file_and_the_engineers_limits_reach_the_survey(page, guarded):
+    lines = PLANT.to_csv().splitlines()
+    results = [f"{line.split(',')[0]},{line.split(',')[-1]}" for line in lines[1::5]]
+    lab = upload(guarded.client, "\n".join(["time,kappa", *results]), "lab.csv")
+    process = upload(guarded.client, PLANT.to_csv())
+    page.goto(f"{guarded.url}/#/datasets/{process['id']}/survey")
+    sign_in(page)
+    page.get_by_text("More options").click()
+    page.get_by_label("Target comes from").select_option(lab["id"])
+    pick_target(page, "kappa")
+    page.get_by_role("checkbox", name="y").uncheck()
+    page.get_by_label("Test part (%)").fill("30")
+    page.get_by_label("From", exact=True).fill("2026-03-02T01:00")
+    page.get_by_label("Leave out rows where").select_option("u00")
+    expect(page.get_by_role("alert")).to_have_text("Give the value to compare u00 with.")
+    page.get_by_label("Value", exact=True).fill("-1.5")
+    page.keyboard.press("Enter")
+
+    report = page.wait_for_selector("iframe").content_frame()
+    expect(report.locator("#inputs tbody th")).to_have_count(len(PLANT.gains))
+    assert set(report.locator("#inputs tbody th").all_inner_texts()) == set(PLANT.gains)
+    for setting in "kappa, taken as a lab value", "(30%)", "2026-03-02 01:00", "u00 < -1.5":
+        expect(report.locator("#settings")).to_contain_text(setting)
 
 
 def test_a_long_survey_shows_progress_outlasts_a_reload_and_is_canceled(page, guarded):

@@ -14,7 +14,8 @@ from tagsift.tables import clock
 # Part of a Plotly figure. Its text is plain and its colours are CSS variables: see plots.js.
 Spec = dict[str, Any]
 
-LONGEST_NAME = 26
+LONGEST_NAME = 36
+LONGEST_UPRIGHT_TITLE = 26
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,20 @@ class Axes:
     def step(self) -> float | None:
         return self.survey.result.sample_seconds
 
-    def tag(self, name: str, prefix: str = "") -> Spec:
-        unit = self.survey.report_data.units.get(name)
-        return titled(prefix + shortened(name) + (f" ({shortened(unit)})" if unit else ""))
+    def tag(self, name: str) -> Spec:
+        return titled(shortened(name) + self._unit(name))
 
     def target(self, prefix: str = "") -> Spec:
-        return self.tag(self.survey.settings.target, prefix)
+        """An upright axis has little room, and the report's heading gives a long name in full."""
+        name = self.survey.settings.target
+        unit = self._unit(name)
+        return titled(
+            prefix + (name if len(name + unit) <= LONGEST_UPRIGHT_TITLE else "Target") + unit
+        )
+
+    def _unit(self, name: str) -> str:
+        unit = self.survey.report_data.units.get(name)
+        return f" ({shortened(unit)})" if unit else ""
 
     def time(self, start: int, stop: int) -> Spec:
         limits = {"range": self.times([start, stop])}
@@ -71,9 +80,8 @@ def titled(text: str) -> Spec:
 
 
 def shortened(name: str) -> str:
-    """Historian names differ at both ends, so the middle goes."""
-    half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+    """Historian names start with the path that they share, so the end is kept."""
+    return name if len(name) <= LONGEST_NAME else f"{name[:5]}…{name[6 - LONGEST_NAME :]}"
 
 
 def padded(values: ArrayLike) -> list[float] | None:

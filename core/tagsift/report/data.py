@@ -6,9 +6,10 @@ import numpy as np
 
 from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.models.model import Model
+from tagsift.models.simulate import simulate
 from tagsift.schema import Schema
 from tagsift.survey.candidates import CrossCorrelation
-from tagsift.survey.recommend.on_samples import candidate_model, simulate_samples, stopped_samples
+from tagsift.survey.recommend.on_samples import candidate_model, stopped_samples
 from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
 from tagsift.survey.verdict.usable import usable_target
@@ -97,13 +98,17 @@ def _simulation(samples: Samples, state: SurveyState) -> Simulation | None:
     for stage in state.dynamic, state.static:
         if model is None and stage and stage.candidates:
             source, model = stage.view.stage, candidate_model(stage.candidates[0], samples)
-    return model and Simulation(source=source, model=model, trace=_free_run(model, samples, state))
+    if model is None:
+        return None
+    return Simulation(source=source, model=model, trace=_free_run(model, samples, state))
 
 
 def _free_run(model: Model, samples: Samples, state: SurveyState) -> Trace:
-    simulated = simulate_samples(model, samples)
-    # With the plant standing, a model gives values far off the scale of everything else.
-    return _trace(np.where(_stopped(samples, state), np.nan, simulated), samples.development)
+    """Stops count as gaps, as they do when the recommended model is scored."""
+    stopped = _stopped(samples, state)
+    rows = dict(zip(samples.input_names, samples.inputs, strict=True))
+    inputs = {name: np.where(stopped, np.nan, rows[name]) for name in model.input_names}
+    return _trace(np.where(stopped, np.nan, simulate(model, inputs)), samples.development)
 
 
 def _stopped(samples: Samples, state: SurveyState) -> BoolArray:

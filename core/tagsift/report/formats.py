@@ -1,6 +1,7 @@
 """Numbers and times as an engineer writes them."""
 
 import math
+import re
 from datetime import datetime
 
 from tagsift.survey.verdict.wording import TIME_UNITS, duration
@@ -66,6 +67,11 @@ def stretch(span: Span) -> str:
     first, last = moment(span.start_time), moment(span.stop_time)
     day = first.split()[0]
     return f"{first} to {last.removeprefix(day + ' ')}"
+
+
+def terms(equation_line: str) -> list[str]:
+    """Where a long line may break: before a sign that is outside brackets."""
+    return re.split(r" (?=[+−=] )(?![^()]*\))", equation_line)
 
 
 def _signed(text: str) -> str:

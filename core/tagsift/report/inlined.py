@@ -22,7 +22,7 @@ class Inlined:
 @cache
 def load() -> Inlined:
     # Found through the metadata, as Plotly's Python package is slow to import.
-    plotly = distribution("plotly").locate_file(PLOTLY).read_text(encoding="utf-8")
+    plotly = Path(str(distribution("plotly").locate_file(PLOTLY))).read_text(encoding="utf-8")
     return Inlined(plotly, _joined("plots.js", "report.js"), _joined("theme.css", "report.css"))
 
 

@@ -69,6 +69,7 @@ def _templates() -> Environment:
         "thousands": formats.count,
         "moment": formats.moment,
         "stretch": formats.stretch,
+        "terms": formats.terms,
         "counted": counted,
     }
     templates.globals["between"] = formats.between

@@ -108,7 +108,6 @@ def window_map(axes: Axes, view: WindowView) -> Spec | None:
     rows = [_map_row(axes, size, row, MAP_CELLS // len(sizes)) for row, size in enumerate(sizes)]
     layout = {
         "height": 90 + max(100, 26 * len(sizes)),
-        "plot_bgcolor": "--stopped",
         "xaxis": axes.time(0, axes.survey.result.development.stop) | {"showgrid": False},
         "yaxis": titled("Window (samples)")
         | {
@@ -120,7 +119,7 @@ def window_map(axes: Axes, view: WindowView) -> Spec | None:
         "coloraxis": {
             "cmin": 0,
             "cmax": 1,
-            "colorscale": [[0, "--paper"], [0.6, "--accent"], [1, "--ink"]],
+            "colorscale": [[0, "--accent-wash"], [0.6, "--accent"], [1, "--ink"]],
             "colorbar": {
                 "title": {"text": "Validation fit", "side": "right", "font": {"size": 12}},
                 "tickvals": [0, 0.5, 1],

@@ -23,11 +23,17 @@ export async function request(path, { method, json, body, signal } = {}) {
     return request(path, { method, json, body, signal });
   }
   const problem = await response.json().catch(() => ({}));
-  const message = problem.detail ?? `The server answered ${response.status} ${response.statusText}.`;
+  const message =
+    problem.detail ?? `The server answered ${response.status} ${response.statusText}.`;
   throw Object.assign(new Error(message), { passing: response.status > 500 });
 }
 
 export const call = async (path, options) => (await request(path, options)).json();
+
+export async function pause(milliseconds, signal) {
+  await new Promise((resume) => setTimeout(resume, milliseconds));
+  signal.throwIfAborted();
+}
 
 // A plain link could not send the token.
 export async function download(path, name, options) {

@@ -25,10 +25,18 @@ export function notes(sentences) {
 // A column is [heading, function from an item to its cell, class].
 export function table(columns, items) {
   const heads = columns.map(([text, , className = ""]) => el("th", { className }, text));
-  const cells = (item) => columns.map(([, of, className = ""]) => el("td", { className }, of(item)));
-  return el("table", {},
+  const cells = (item) =>
+    columns.map(([, of, className = ""]) => el("td", { className }, of(item)));
+  return el(
+    "table",
+    {},
     el("thead", {}, el("tr", {}, heads)),
-    el("tbody", {}, items.map((item) => el("tr", {}, cells(item)))));
+    el(
+      "tbody",
+      {},
+      items.map((item) => el("tr", {}, cells(item))),
+    ),
+  );
 }
 
 export function plot(caption, figure) {

@@ -10,24 +10,40 @@ const SETS = {
   validation: { color: "--second", symbol: "square" },
   test: { color: "--accent", symbol: "diamond" },
 };
-const CLUSTER_COLORS = ["--accent", "--second", "--good", "#8e5bb5", "#c2475a", "#2aa3b8", "#8a6d3b", "--measured"];
+const CLUSTER_COLORS = [
+  "--accent",
+  "--second",
+  "--good",
+  "#8e5bb5",
+  "#c2475a",
+  "#2aa3b8",
+  "#8a6d3b",
+  "--measured",
+];
 const CLUSTER_SYMBOLS = ["circle", "square", "triangle-up"];
 
 function axis(name, unit) {
-  const short = name.length > LONGEST_NAME ? `${name.slice(0, 15)}…${name.slice(-15)}` : name;
+  const short =
+    name.length > LONGEST_NAME ? `${name.slice(0, 5)}…${name.slice(6 - LONGEST_NAME)}` : name;
   return { title: { text: withUnit(short, unit) } };
 }
 
 export function trendFigure({ column, unit, rows, times, values }, zone, height) {
   const { x, y } = times ? brokenAtHoles(times, values) : { x: rows, y: values };
   const gaps = values.filter((value) => value === null).length;
-  const look = gaps > values.length / 4
-    ? { mode: "markers", marker: { color: "--accent", size: 3 } }
-    : { mode: "lines", line: { color: "--accent", width: 1 } };
+  const look =
+    gaps > values.length / 4
+      ? { mode: "markers", marker: { color: "--accent", size: 3 } }
+      : { mode: "lines", line: { color: "--accent", width: 1 } };
   const xaxis = { ...(times ? axis("Time", zone) : axis("Row")), range: [x[0], x.at(-1)] };
+  // The caption has the full name where the axis has no room for it.
   return {
     data: [{ x, y, hoverinfo: "x+y", ...look }],
-    layout: { height, xaxis, yaxis: axis(column, unit) },
+    layout: {
+      height,
+      xaxis,
+      yaxis: axis(withUnit(column, unit).length > height / 7 ? "Value" : column, unit),
+    },
   };
 }
 
@@ -55,11 +71,18 @@ export function scanFigure({ scan, k }) {
     hoverinfo: "x+y",
   };
   const xaxis = { ...axis("Number of clusters"), dtick: Math.ceil(scan.length / 10) };
-  return { data: [curve], layout: { height: 300, margin: { t: 30 }, xaxis, yaxis: axis("Mean silhouette") } };
+  return {
+    data: [curve],
+    layout: { height: 300, margin: { t: 30 }, xaxis, yaxis: axis("Mean silhouette") },
+  };
 }
 
 export function setsFigure(points, units) {
-  const groups = Object.entries(SETS).map(([name, marker]) => ({ name, marker, has: (i) => points.sets[i] === name }));
+  const groups = Object.entries(SETS).map(([name, marker]) => ({
+    name,
+    marker,
+    has: (i) => points.sets[i] === name,
+  }));
   return pointsFigure(points, units, groups, true);
 }
 
@@ -78,25 +101,52 @@ export function clustersFigure({ points, k }, units) {
 function pointsFigure(points, units, groups, showlegend) {
   const data = groups.map(({ name, marker, has }) => {
     const own = (list) => list.filter((_, i) => has(i));
-    return { name, ...dots(own(points.x), own(points.y), own(points.rows), marker, points.rows.length) };
+    return {
+      name,
+      ...dots(own(points.x), own(points.y), own(points.rows), marker, points.rows.length),
+    };
   });
-  const [xaxis, yaxis] = [points.x_label, points.y_label].map((name) => axis(name, units.get(name)));
+  const [xaxis, yaxis] = [points.x_label, points.y_label].map((name) =>
+    axis(name, units.get(name)),
+  );
   return { data, layout: { height: 300, margin: { t: 30 }, showlegend, xaxis, yaxis } };
 }
 
 export function predictedFigure(predictions, target, unit) {
   const step = Math.ceil(predictions.rows.length / MOST_DOTS);
   const some = (list) => list.filter((_, i) => i % step === 0);
-  const [real, predicted, rows] = [predictions.real, predictions.predicted, predictions.rows].map(some);
+  const [real, predicted, rows] = [predictions.real, predictions.predicted, predictions.rows].map(
+    some,
+  );
+  const named = target.length > LONGEST_NAME - 10 ? "" : ` ${target}`;
   const ends = [Math.min(...real), Math.max(...real)];
-  const perfect = { x: ends, y: ends, mode: "lines", line: { color: "--ink", width: 1, dash: "dot" }, hoverinfo: "skip" };
+  const perfect = {
+    x: ends,
+    y: ends,
+    mode: "lines",
+    line: { color: "--ink", width: 1, dash: "dot" },
+    hoverinfo: "skip",
+  };
   return {
-    data: [{ name: "test", ...dots(real, predicted, rows, { color: "--accent" }, rows.length) }, perfect],
-    layout: { height: 320, xaxis: axis(`Real ${target}`, unit), yaxis: axis(`Predicted ${target}`, unit) },
+    data: [
+      { name: "test", ...dots(real, predicted, rows, { color: "--accent" }, rows.length) },
+      perfect,
+    ],
+    layout: {
+      height: 320,
+      xaxis: axis(`Real${named}`, unit),
+      yaxis: axis(`Predicted${named}`, unit),
+    },
   };
 }
 
 function dots(x, y, rows, marker, total) {
   const look = total > 500 ? { size: 4, opacity: 0.6 } : { size: 7, opacity: 0.85 };
-  return { x, y, text: rows.map((row) => `row ${row}`), mode: "markers", marker: { ...marker, ...look } };
+  return {
+    x,
+    y,
+    text: rows.map((row) => `row ${row}`),
+    mode: "markers",
+    marker: { ...marker, ...look },
+  };
 }

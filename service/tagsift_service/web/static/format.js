@@ -1,7 +1,11 @@
 // Numbers and times as an engineer writes them.
 
 const ABSENT = "–";
-const UNITS = [["d", 86_400], ["h", 3_600], ["min", 60]];
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3_600],
+  ["min", 60],
+];
 
 const written = (value, options) =>
   value.toLocaleString("en-US", { signDisplay: "negative", ...options }).replaceAll("-", "−");
@@ -10,7 +14,10 @@ export function number(value, digits = 4) {
   if (value === null) return ABSENT;
   const size = Math.abs(value);
   if (size >= 1e9 || (size > 0 && size < 1e-4)) {
-    return written(value, { notation: "scientific", maximumSignificantDigits: digits }).toLowerCase();
+    return written(value, {
+      notation: "scientific",
+      maximumSignificantDigits: digits,
+    }).toLowerCase();
   }
   const wholeDigits = Math.floor(Math.log10(size)) + 1;
   return written(value, { maximumSignificantDigits: Math.max(digits, wholeDigits) });
@@ -23,18 +30,22 @@ export function digitsFor(low, high) {
 }
 
 export const fixed = (value, places) =>
-  value === null ? ABSENT : written(value, { minimumFractionDigits: places, maximumFractionDigits: places });
+  value === null
+    ? ABSENT
+    : written(value, { minimumFractionDigits: places, maximumFractionDigits: places });
 
 // Writes a column's values with the same decimals: those that give `usual` so many digits.
 export function alike(usual, digits) {
   const magnitude = Math.floor(Math.log10(usual));
   const isPlain = magnitude > -5 && magnitude < 9;
-  return (value) => (isPlain ? fixed(value, Math.max(0, digits - 1 - magnitude)) : number(value, digits));
+  return (value) =>
+    isPlain ? fixed(value, Math.max(0, digits - 1 - magnitude)) : number(value, digits);
 }
 
 export const count = (value) => written(value);
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const percent = (share) => (share > 0 && share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`);
+export const percent = (share) =>
+  share > 0 && share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`;
 export const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
 export const sentence = (parts) => parts.filter(Boolean).join(" · ");
 
@@ -45,7 +56,9 @@ export function duration(seconds) {
 }
 
 export const roughly = (seconds) =>
-  seconds < 1 ? "under a second" : `about ${duration(seconds < 120 ? Math.round(seconds) : Math.round(seconds / 60) * 60)}`;
+  seconds < 1
+    ? "under a second"
+    : `about ${duration(seconds < 120 ? Math.round(seconds) : Math.round(seconds / 60) * 60)}`;
 
 // A time of the record stays on the plant's clock, wherever the browser is.
 export const plantTime = (iso) => iso.replace(/(Z|[+-]\d\d:\d\d)$/, "");

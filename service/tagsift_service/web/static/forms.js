@@ -7,8 +7,10 @@ export function field(label, control) {
   return el("label", { className: "field", title: control.name }, el("span", {}, label), control);
 }
 
-export const input = (name, properties = {}) => el("input", { name, placeholder: "automatic", ...properties });
-export const numeric = (name, properties = {}) => input(name, { type: "number", min: 0, ...properties });
+export const input = (name, properties = {}) =>
+  el("input", { name, placeholder: "automatic", ...properties });
+export const numeric = (name, properties = {}) =>
+  input(name, { type: "number", min: 0, ...properties });
 
 // A choice is [value, label].
 export function select(name, choices, properties = {}) {
@@ -16,7 +18,10 @@ export function select(name, choices, properties = {}) {
 }
 
 export function setChoices(control, choices) {
-  return fill(control, choices.map(([value, label]) => el("option", { value }, label)));
+  return fill(
+    control,
+    choices.map(([value, label]) => el("option", { value }, label)),
+  );
 }
 
 export function more(summary, ...fields) {
@@ -46,7 +51,9 @@ export async function marking(form, answer) {
     return await answer;
   } catch (error) {
     // A name without an underscore may be an ordinary word of the message.
-    for (const control of controls.filter((each) => each.name.includes("_") && isNamedIn(error, each))) {
+    for (const control of controls.filter(
+      (each) => each.name.includes("_") && isNamedIn(error, each),
+    )) {
       control.ariaInvalid = "true";
       control.closest("details").open = true;
     }

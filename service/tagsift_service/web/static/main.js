@@ -6,7 +6,10 @@ import { datasetView } from "./views/dataset.js";
 import { homeView } from "./views/home.js";
 import { surveyView } from "./views/survey.js";
 
-const VIEWS = new Map([["datasets", datasetView], ["surveys", surveyView]]);
+const VIEWS = new Map([
+  ["datasets", datasetView],
+  ["surveys", surveyView],
+]);
 const main = document.querySelector("main");
 let visit = new AbortController();
 

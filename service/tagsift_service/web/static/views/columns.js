@@ -34,28 +34,57 @@ export function columnsTab(dataset) {
   for (const { name } of dataset.tags.slice(0, FIRST_TRENDS)) toggle(name);
 
   function nameCell({ name, kind }) {
-    const box = el("input", { type: "checkbox", checked: shown.has(name), disabled: kind !== "number" });
+    const box = el("input", {
+      type: "checkbox",
+      checked: shown.has(name),
+      disabled: kind !== "number",
+    });
     box.onchange = () => toggle(name);
     return el("label", { className: "tick" }, box, name);
   }
   const profiles = el("div");
-  const filter = el("input", { type: "search", placeholder: "Find a tag", ariaLabel: "Find a tag" });
-  filter.oninput = () => fill(profiles, profileTable(dataset, filter.value.toLowerCase(), nameCell));
+  const filter = el("input", {
+    type: "search",
+    placeholder: "Find a tag",
+    ariaLabel: "Find a tag",
+  });
+  filter.oninput = () =>
+    fill(profiles, profileTable(dataset, filter.value.toLowerCase(), nameCell));
   filter.oninput();
 
-  return el("div", {},
+  return el(
+    "div",
+    {},
     readingSection(dataset),
-    el("div", { className: "halves" },
-      el("section", {}, el("div", { className: "row spread" }, el("h2", {}, "Columns"), filter), profiles),
-      el("section", { className: "beside" },
-        el("div", { className: "row spread" }, el("h2", {}, "Trends"), hint("Tick a tag to see it. Drag to zoom; double-click to go back.")),
-        trends)));
+    el(
+      "div",
+      { className: "halves" },
+      el(
+        "section",
+        {},
+        el("div", { className: "row spread" }, el("h2", {}, "Columns"), filter),
+        profiles,
+      ),
+      el(
+        "section",
+        { className: "beside" },
+        el(
+          "div",
+          { className: "row spread" },
+          el("h2", {}, "Trends"),
+          hint("Tick a tag to see it. Drag to zoom; double-click to go back."),
+        ),
+        trends,
+      ),
+    ),
+  );
 }
 
 function zoomTogether(trends) {
   let range = null;
   function follow(canvas) {
-    if (range && String(canvas.layout.xaxis.range) !== String(range)) Plotly.relayout(canvas, { "xaxis.range": [...range] });
+    if (range && String(canvas.layout.xaxis.range) !== String(range))
+      Plotly.relayout(canvas, { "xaxis.range": [...range] });
   }
   trends.addEventListener("drawn", ({ target: canvas }) => {
     follow(canvas);
@@ -82,7 +111,8 @@ function profileTable(dataset, wanted, nameCell) {
   ];
   return [
     table(columns, matches.slice(0, MOST_ROWS)),
-    matches.length > MOST_ROWS && hint(`The first ${MOST_ROWS} of ${count(matches.length)}. Search to find the others.`),
+    matches.length > MOST_ROWS &&
+      hint(`The first ${MOST_ROWS} of ${count(matches.length)}. Search to find the others.`),
   ];
 }
 
@@ -93,7 +123,9 @@ function remarks(column, reading, rowCount) {
   const frozen = column.longest_frozen_run;
   const unread = Object.entries({ ...reading?.status_words, ...reading?.missing_codes });
   return sentence([
-    column.looks_held ? "held lab value" : frozen >= Math.max(20, rowCount / 100) && `frozen for ${count(frozen)} rows`,
+    column.looks_held
+      ? "held lab value"
+      : frozen >= Math.max(20, rowCount / 100) && `frozen for ${count(frozen)} rows`,
     ...unread.map(([text, times]) => `${count(times)} × “${text}”`),
     reading?.bad_quality && `${count(reading.bad_quality)} of bad quality`,
     reading?.censored && `${count(reading.censored)} beyond a limit`,

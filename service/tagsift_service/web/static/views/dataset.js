@@ -18,7 +18,12 @@ export async function datasetView({ id, tab, signal }) {
   dataset.tags = dataset.columns.filter(({ kind }) => kind === "number");
   const current = TABS.find(({ path }) => path === tab) ?? TABS[0];
   const links = TABS.map((each) =>
-    el("a", { href: `#/datasets/${id}/${each.path}`, ariaCurrent: each === current ? "page" : null }, each.label));
+    el(
+      "a",
+      { href: `#/datasets/${id}/${each.path}`, ariaCurrent: each === current ? "page" : null },
+      each.label,
+    ),
+  );
   return [
     el("div", { className: "heading" }, el("h1", {}, dataset.name), hint(extent(dataset))),
     el("nav", { className: "tabs", ariaLabel: "Dataset" }, links),
