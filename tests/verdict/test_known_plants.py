@@ -142,3 +142,16 @@ def test_a_coarse_sensor_at_rest_is_quiet_not_stuck():
     assert [(d.name, d.delay) for d in result.inputs] == [("a", 6)]
     assert result.target_kind == "sensor"
     assert not labelled(result, "faulty").any() and labelled(result, "quiet").any()
+
+
+def test_a_target_that_often_lies_on_its_floor_is_related():
+    plant = simple_plant(2)
+    floored = np.maximum(lag(plant["a"], 0.9, 5) - lag(plant["b"], 0.7, 2), 0) + noise(0.1)
+    assert {d.name: d.delay for d in verdict(plant | {"y": floored}).inputs} == {"a": 5, "b": 2}
+
+
+def test_a_gap_at_the_end_of_a_stop_does_not_carry_the_stop_on():
+    plant = simulate(FAMILIES["stops"], seed=2, rows=8_000, inputs=6)
+    result = verdict(plant.to_table())
+    assert_finds(result, plant)
+    assert not has_note(result, "breaks down")

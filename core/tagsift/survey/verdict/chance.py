@@ -24,10 +24,14 @@ FALSE_ALARMS = 0.01  # the chance, over a whole search, that an unrelated input 
 TRIES_PER_LAG = 3
 BLOCKS = 20
 FAR = 10  # shifts count as far beyond this fraction of the record
-# Of the needed score: the least for each kind of deviation, and for their geometric mean.
-LEAST = (0.75, 0.9, 0.75)
-LEAST_TOGETHER = 1.05
-ABOVE_LUCKIEST = 1.2
+# What must be reached: the three scores and their geometric mean, as shares of the needed score,
+# and the match as a multiple of the best far shift.
+WAYS_TO_PASS = np.array(
+    [
+        [0.75, 0.9, 0.75, 1.05, 1.2],
+        [1.4, 0.6, 1.4, 1.05, 1.8],  # blocks disagree where the gain depends on the operating point
+    ]
+)
 EXACT_SCORE = 30.0
 EXACT_SHARE = 0.05
 CYCLE_DOUBT = 1.5  # a cycle that varies in strength is never removed whole
@@ -54,9 +58,9 @@ def margin(rest: Fit, response: Response, input_count: int) -> float:
         far = shifted[len(shifted) // FAR : -(len(shifted) // FAR)].astype(np.float64)
         needed = _needed_score(response, far, input_count, problem.max_delay)
         shares = np.maximum([*scores, unshifted / _rms(far)], 0) / needed
-        luckiest = 1e-300 + (0 if is_exact else ABOVE_LUCKIEST * np.abs(far).max())
-        together = np.cbrt(shares.prod()) / LEAST_TOGETHER
-        return float(min(*(shares / LEAST), together, unshifted / luckiest))
+        above = np.inf if is_exact else unshifted / (float(np.abs(far).max()) + 1e-300)
+        measures = np.array([*shares, np.cbrt(shares.prod()), above])
+        return float((measures / WAYS_TO_PASS).min(axis=1).max())
 
     effect = shifts.input_spectrum(_added_effect(rest, fit), problem)
     spectrum = shifts.surprise_spectrum(rest) * effect

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagsift.arrays import BoolArray, FloatArray, thinned
+from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
 from tagsift.jit import kernel
 
 SPIKE_RANGES = 3.0  # of the range that holds nine values in ten
 WILD_RANGES = 30.0
+LONGEST_HOLD = 1_000
 SHORTEST_FROZEN = 60
 
 
@@ -36,6 +37,10 @@ class Signal:
 def make_signal(raw: FloatArray, stopped: BoolArray, development: int) -> Signal | None:
     """None for an input that never moves in the development samples."""
     running = np.where(stopped, np.nan, raw)
+    for _, stop in true_runs(stopped):
+        # A gap at the end of a stop is held at the stop's reading.
+        after = raw[stop : stop + LONGEST_HOLD]
+        running[stop : stop + len(after)][np.minimum.accumulate(after == raw[stop - 1])] = np.nan
     known = running[:development]
     usual = np.sort(thinned(known))
     if len(usual) < 3:

@@ -10,9 +10,10 @@ from tagsift.survey.verdict.findings import Findings
 from tagsift.survey.verdict.triage import Triage, triage
 
 VALUES_PER_CHUNK = 8_000_000
-# Measured on one core, per development sample.
-TRIAGE_SECONDS_PER_INPUT = 4e-8
-CONCLUSION_SECONDS = 1.5e-5
+# Measured on one core, for a target with four driving inputs.
+SCAN_SECONDS = 3e-8  # per input and development sample
+SAMPLE_SECONDS = 6e-6
+MEASUREMENT_SECONDS = 1.1e-5
 
 
 class TriageStep(Step[Triage]):
@@ -20,7 +21,7 @@ class TriageStep(Step[Triage]):
     part_type = Triage
 
     def seconds(self, plan: Plan) -> float:
-        return TRIAGE_SECONDS_PER_INPUT * plan.development * len(plan.settings.inputs)
+        return SCAN_SECONDS * plan.development * len(plan.settings.inputs)
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:
         inputs = len(plan.settings.inputs)
@@ -45,8 +46,8 @@ class ConclusionStep(Step[Findings]):
     part_type = Findings
 
     def seconds(self, plan: Plan) -> float:
-        per_input = TRIAGE_SECONDS_PER_INPUT * len(plan.settings.inputs)
-        return 0.03 + (CONCLUSION_SECONDS + per_input) * plan.development
+        per_sample = SAMPLE_SECONDS + SCAN_SECONDS * len(plan.settings.inputs)
+        return 0.02 + per_sample * plan.development + MEASUREMENT_SECONDS * plan.target_count
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:
         return 1
