@@ -1,5 +1,8 @@
 """What holds for a survey as a whole."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -44,6 +47,13 @@ def test_changing_the_test_part_changes_no_choice(record):
     assert choices(changed) == choices(data)
 
 
+def test_the_echoed_settings_repeat_the_survey():
+    table = simulate(FAMILIES["clean"], seed=4, rows=3_000, inputs=6).to_table()
+    first = run_survey(table, "y", keep=5)
+    assert (first.settings.sample_seconds, first.settings.target_kind) == (60, "sensor")
+    assert run_survey(table, **first.settings.model_dump()).model_dump() == first.model_dump()
+
+
 def test_progress_rises_to_one(record):
     reports = []
     run_survey(record, "y", keep=1, progress=lambda stage, share: reports.append(share))
@@ -76,6 +86,29 @@ def test_without_a_test_part_there_are_no_test_scores():
     survey = run_survey(plain(), "y", stages=PAPER, test_fraction=0)
     assert {candidate.test for candidate in survey.static + survey.dynamic} == {None}
     assert survey.result.conclusion is None
+
+
+AFTER_WARM_UP = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from tagsift.plants import FAMILIES, simulate
+from tagsift.survey.pipeline import warm_up
+from tagsift.survey.run import run_survey
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
+    return {(k.__name__, s) for k in kernels for s in k.signatures if "tagsift" in k.__module__}
+
+warm_up()
+ready = loaded()
+for family in ("stops", "held", "followers"):
+    run_survey(simulate(FAMILIES[family], 0, 5_000, 8).to_table(), "y", rank_by="rmse", keep=2)
+assert ready and loaded() == ready, loaded() - ready
+"""
+
+
+def test_after_the_warm_up_a_survey_needs_no_other_kernel():
+    subprocess.run([sys.executable, "-c", AFTER_WARM_UP], check=True)
 
 
 ODDITIES = {

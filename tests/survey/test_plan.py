@@ -140,6 +140,11 @@ def test_too_much_work_is_refused_with_what_to_reduce(options, limits, remedy):
         prepared(noise(2_000, 100), SurveyLimits(**limits), **options)
 
 
+def test_too_many_windows_are_refused():
+    with pytest.raises(LimitError, match="window_sizes make"):
+        prepared(noise(200_000, 1), window_sizes=list(range(10, 110)))
+
+
 def test_defaults_narrow_the_search_and_say_how():
     _, plan = prepared(noise(4_000, 1_000))
     assert plan.settings.max_inputs == 3

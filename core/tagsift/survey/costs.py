@@ -31,7 +31,8 @@ ARX_MODEL = 1e-7
 ARX_SOLVE = 1e-9  # times the columns added and the square of all columns
 ARX_STEP = 1e-9
 ARX_TERM = 2e-10
-# Seconds for one model that is fitted again and scored.
+# Seconds in the merge: for one window, and for one model that is fitted again and scored.
+MERGED_WINDOW = 5e-6
 REFIT = 2e-4
 REFIT_VALUE = 2e-8
 SCORED_SAMPLE = 3e-9
@@ -69,12 +70,9 @@ class StageCost(ABC):
     def group_seconds(self, size: int) -> float: ...
 
     @cached_property
-    def by_input_count(self) -> list[int]:
-        return _combinations(self.choices, self.settings.max_inputs)[-1]
-
-    @property
     def combinations(self) -> int:
-        return sum(self.by_input_count[self.settings.min_inputs :])
+        counts = _combinations(self.choices, self.settings.max_inputs)[-1]
+        return sum(counts[self.settings.min_inputs :])
 
     def models_by_first_choice(self) -> list[float]:
         later = _combinations(self.choices[:0:-1], self.settings.max_inputs - 1)[::-1]
@@ -111,6 +109,7 @@ class StageCost(ABC):
         size = sum(w * self.window_count(w) for w in settings.window_sizes) / max(1, self.windows)
         return (
             0.001
+            + MERGED_WINDOW * self.windows
             + refits * (REFIT + REFIT_VALUE * size * settings.max_inputs)
             + kept * SCORED_SAMPLE * (record.sample_count - record.development)
         )

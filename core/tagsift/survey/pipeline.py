@@ -76,11 +76,16 @@ def merge_round(samples: Samples, round: Round, parts: list[str]) -> Round | Sur
 
 
 def warm_up() -> None:
-    """Compile or load every kernel, by surveying a small record."""
+    """Compile or load every kernel, by surveying a small record of a sensor and of lab values."""
     rng = np.random.default_rng(0)
     moves = np.repeat(rng.normal(size=(3, 60)), 10, axis=1) + 0.1 * rng.normal(size=(3, 600))
     target = np.roll(moves[0], 2) - moves[1] + 0.1 * rng.normal(size=600)
-    table = Table(600, {"a": moves[0], "b": moves[1], "c": moves[2], "y": target})
+    for logged in (target, np.repeat(target[::5], 5)):
+        _survey_in_turn(Table(600, {"a": moves[0], "b": moves[1], "c": moves[2], "y": logged}))
+
+
+def _survey_in_turn(table: Table) -> None:
+    """With no threads, so that the process can still fork."""
     plan = plan_survey(table, SurveyOptions(target="y", keep=3))
     samples = load_samples(table, plan)
     current: Round | Survey = first_round(plan)

@@ -77,7 +77,7 @@ def plan_survey(
     work, narrowing = narrowed(full, options, limits)
     refusals.check_work(work, options, limits)
     return Plan(
-        settings=work.settings,
+        settings=work.settings.model_copy(update={"sample_seconds": grid.sample_seconds}),
         grid=grid.rules,
         sample_count=grid.sample_count,
         development=development,

@@ -8,6 +8,7 @@ from tagsift.survey.options import FEWEST_VALUES, SurveyOptions, SurveySettings
 from tagsift.survey.workload import SurveyLimits, Workload
 
 LARGEST_SUBSET = 32
+MOST_WINDOWS = 400_000  # each is listed in the result; the default sizes never make so many
 WORK_FIELDS = {"window_sizes", "min_inputs", "max_inputs", "keep", "dynamic"}
 REMEDIES = {
     "static": "max_inputs or inputs",
@@ -73,6 +74,11 @@ def check_work(work: Workload, options: SurveyOptions, limits: SurveyLimits) -> 
             "fewer or larger window_sizes."
         )
     for stage, cost in work.stages.items():
+        if cost.windows > MOST_WINDOWS:
+            raise LimitError(
+                f"window_sizes make {cost.windows:,} windows, past the limit of {MOST_WINDOWS:,}. "
+                "Give fewer or larger sizes."
+            )
         if cost.memory > limits.max_search_bytes:
             raise LimitError(
                 f"The {stage} stage would need {cost.memory / 1e6:,.0f} MB, past the limit of "

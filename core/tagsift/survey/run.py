@@ -1,6 +1,5 @@
 """The library's way in: the pipeline on threads."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,6 +7,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from tagsift.cores import core_count
 from tagsift.errors import InputError
 from tagsift.schema import checked
 from tagsift.survey.options import Stage, SurveyOptions
@@ -49,7 +49,7 @@ def run_plan(
     """Run every round. The result does not depend on `workers`, which defaults to the cores."""
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}.")
-    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    pool = ThreadPoolExecutor(workers or core_count())
     current: Round | Survey = first_round(plan)
     try:
         # The chunks already fill the cores, and a threaded BLAS sums in another order.

@@ -20,8 +20,10 @@ class SurveyState(Schema):
     recommendation: Recommendation | None = None
 
     def settings(self, planned: SurveySettings) -> SurveySettings:
-        """The planned settings, with the delays that screening has found."""
-        if self.screening is None or "dynamic" not in planned.stages:
-            return planned
-        dynamic = planned.dynamic.model_copy(update={"delays": self.screening.delays})
-        return planned.model_copy(update={"dynamic": dynamic})
+        """The planned settings, with what the steps so far have found for those left open."""
+        found: dict[str, object] = {}
+        if self.screening and "dynamic" in planned.stages:
+            found["dynamic"] = planned.dynamic.model_copy(update={"delays": self.screening.delays})
+        if self.findings:
+            found["target_kind"] = self.findings.target_kind
+        return planned.model_copy(update=found)

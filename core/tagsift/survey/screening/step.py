@@ -16,8 +16,8 @@ from tagsift.survey.steps import Step
 
 CHUNK_SECONDS = 0.5
 # Seconds for one input, and for each of its development samples.
-CORRELATION_SECONDS = (1.5e-4, 2.5e-8)
-SELECTION_SECONDS = (4e-4, 5e-8)
+CORRELATION_SECONDS = (1e-4, 1.7e-8)
+SELECTION_SECONDS = (4e-4, 3e-8)
 
 
 class ScreeningStep(Step[Screening]):

@@ -28,7 +28,7 @@ class BaselineStep(Step[Baseline]):
 
     def seconds(self, plan: Plan) -> float:
         inputs = min(len(plan.settings.inputs), MAX_INPUTS)
-        return 0.002 + plan.development * inputs * (2e-8 + 5e-11 * inputs)
+        return 0.002 + plan.development * inputs * (2.2e-8 + 2e-11 * inputs)
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:
         return 1

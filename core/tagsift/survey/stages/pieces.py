@@ -14,7 +14,7 @@ from tagsift.survey.costs import GROUP, SINGLES_AT_ONCE, StageCost
 from tagsift.survey.kernels.leaders import Leaders
 
 CHUNKS = 40  # into which a stage is cut,
-CHUNK_SECONDS = (0.2, 2.0)  # as far as each then takes about this long
+CHUNK_SECONDS = (0.4, 2.0)  # as far as each then takes about this long
 
 
 @dataclass(frozen=True)
