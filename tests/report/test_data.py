@@ -1,12 +1,20 @@
 """The series that a survey keeps for its report are the record's own values."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from tagsift.example import EXAMPLE_TARGET, RATTLING, STOPS, example_table
+from tagsift.report.data import collect
 from tagsift.report.render import render_report
+from tagsift.survey.options import SurveyOptions
+from tagsift.survey.plan import plan_survey
 from tagsift.survey.result import Survey
-from tagsift.survey.run import run_survey
+from tagsift.survey.run import run_plan, run_survey
+from tagsift.survey.samples import load_samples
+from tagsift.survey.state import SurveyState
+from tagsift.tables.convert import as_table
 from tests.report.surveys import report, survey
 
 
@@ -60,6 +68,20 @@ def test_every_sparse_lab_value_is_kept_as_a_dot():
     assert trace.sparse
     assert len(trace.samples) == 12_000 // 30
     assert None not in trace.values
+
+
+def test_collecting_copies_few_of_the_inputs():
+    rng = np.random.default_rng(0)
+    table = as_table({f"tag{number}": rng.normal(size=40_000) for number in range(61)})
+    plan = plan_survey(table, SurveyOptions(target="tag0", stages=["static"], max_inputs=1))
+    samples = load_samples(table, plan)
+    state = SurveyState(baseline=run_plan(samples, plan).result.baseline)
+    tracemalloc.start()
+    try:
+        assert collect(samples, state).baseline
+        assert tracemalloc.get_traced_memory()[1] < samples.inputs.nbytes / 4
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_stored_survey_gives_the_same_report():

@@ -66,7 +66,6 @@ class ReportData(Schema):
 
 def collect(samples: Samples, state: SurveyState) -> ReportData:
     usable = usable_target(samples, state.findings) if state.findings else samples.target
-    baseline = state.baseline and candidate_model(state.baseline, samples)
     return ReportData(
         units=samples.units,
         first_tick=samples.grid.first_tick,
@@ -74,7 +73,7 @@ def collect(samples: Samples, state: SurveyState) -> ReportData:
         target=_trace(samples.target, 0),
         measured=_trace(usable, samples.development),
         simulation=_simulation(samples, state),
-        baseline=baseline and _free_run(baseline, samples, state),
+        baseline=_baseline(samples, state),
         scatters=_scatters(samples, state, usable),
         search_notes=[
             note for each in (state.static, state.dynamic) if each for note in each.notes
@@ -109,6 +108,19 @@ def _free_run(model: Model, samples: Samples, state: SurveyState) -> Trace:
     rows = dict(zip(samples.input_names, samples.inputs, strict=True))
     inputs = {name: np.where(stopped, np.nan, rows[name]) for name in model.input_names}
     return _trace(np.where(stopped, np.nan, simulate(model, inputs)), samples.development)
+
+
+def _baseline(samples: Samples, state: SurveyState) -> Trace | None:
+    """A plain weighted sum. It has every input, and running it as a model would copy them all."""
+    if state.baseline is None:
+        return None
+    rows = dict(zip(samples.input_names, samples.inputs, strict=True))
+    test = slice(samples.development, None)
+    total = np.where(_stopped(samples, state), np.nan, state.baseline.intercept)
+    with np.errstate(all="ignore"):
+        for name, (weight,) in zip(state.baseline.inputs, state.baseline.b, strict=True):
+            total[test] += weight * rows[name][test]
+    return _trace(np.where(np.isfinite(total), total, np.nan), samples.development)
 
 
 def _stopped(samples: Samples, state: SurveyState) -> BoolArray:
