@@ -215,3 +215,11 @@ def test_blocks_join_without_a_seam(monkeypatch):
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, cause):
     assert cause in refusal(content)
+
+
+def test_a_preamble_with_a_line_for_each_tag():
+    names = [f"tag{i}" for i in range(300)]
+    preamble = "".join(f"{name},0,100\n" for name in names)
+    body = "".join(f"2024-01-15 {i // 60}:{i % 60:02}" + ",1.5" * 300 + "\n" for i in range(700))
+    table = read(preamble + ",".join(["time", *names]) + "\n" + body).table
+    assert (table.row_count, list(table.numbers)) == (700, names)

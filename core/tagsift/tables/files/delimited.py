@@ -20,6 +20,7 @@ from tagsift.tables.files.source import LONGEST_LINE, text_blocks
 
 # Cells that differ only in which digits they have prove the same mark.
 _ONE_DIGIT = str.maketrans("23456789", "1" * 8)
+LONGEST_PREAMBLE = 2000
 _BLANK_LINES = re.compile(r"\n(?: *\n)+")
 
 
@@ -61,16 +62,19 @@ def read_delimited(text: TextIO, size: int, options: ReadOptions, limits: ReadLi
 
 
 def _head_lines(first: str, options: ReadOptions, limits: ReadLimits) -> list[str]:
-    most = head_length(1, options)
+    """Enough lines that most are data, even below a preamble with a line for each tag."""
+    most = LONGEST_PREAMBLE + head_length(1, options)
     lines = first.split("\n", most)[:most]
     if max(map(len, lines)) > LONGEST_LINE:
         raise LimitError(f"A line is longer than the limit of {LONGEST_LINE:,} characters.")
-    if "\0" in "".join(lines[:HEAD_ROWS]).rstrip("\0"):
+    if any("\0" in line for line in lines[:HEAD_ROWS]):
         raise InputError("The file is not text. If it is UTF-16 without a mark, give its encoding.")
-    probe = lines[min(len(lines) // 2, HEAD_ROWS // 2)]
-    width = 1 + max(probe.count(separator) for separator in separators.CANDIDATES)
-    limits.check_size(0, width // 2)
-    return lines[: head_length(max(width, len(probe.split())), options)]
+    probe = lines[len(lines) * 3 // 4]
+    separator = max(separators.CANDIDATES, key=probe.count)
+    marks = probe.count(separator)
+    limits.check_size(0, marks // 2)
+    preamble = next(i for i, line in enumerate(lines) if line.count(separator) >= marks / 2)
+    return lines[: 3 * preamble + head_length(max(marks + 1, len(probe.split())), options)]
 
 
 def _decimal_of_head(rows: Rows, layout: Layout, separator: str) -> DecimalMark | None:

@@ -9,7 +9,7 @@ from tagsift.tables.files.options import ReadOptions
 from tagsift.tables.files.vocabulary import TIME_NAME, UNIT, Kind, kind_of
 from tagsift.tables.wording import counted, quoted
 
-HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 20_000, 30
+HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 10_000, 30
 LONGEST_UNIT = 16
 Rows = list[list[str]]
 

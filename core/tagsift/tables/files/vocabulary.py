@@ -15,7 +15,8 @@ BLANK = _any_of(r"[-+]?nan nat \#?n[/.]?a\.? <na> \#nv null none nil \\n [-â€“â€
 STATUS = _any_of(
     BLANK.pattern.removeprefix("(?i)")
     + r""" [?*]+ \#[^\W\d]\S* \#+ \[-?\d+\].* [-+]?inf(?:inity)? -?1[.,]\#\w+ n\.?d\.? bad.*
-    missing unknown .*\b(?:timeout|timed\sout|fail|failed|failure|fault|error|err|invalid|offline)\b.*
+    missing unknown
+    .*\b(?:timeout|timed\sout|fail|failed|failure|fault|error|err|invalid|offline)\b.*
     no[\s_]?(?:data|value|sample|result|good|reading).* not\s.* (?:over|under)[\s_]?(?:range|flow)
     out\sof\s.* shutdown pt\screated scan\soff intf\sshut arc\soff-line configure unit\sdown
     comm\s.* uncertain.* questionable undefined"""
