@@ -20,12 +20,14 @@ class Health(Schema):
     version: str
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health")
 async def get_health() -> Health:
     """200 once the process serves requests. Needs no token."""
     return Health(status="ok", version=VERSION)
 
 
+@router.head("/health/ready", include_in_schema=False)
 @router.get("/health/ready")
 def get_readiness(engine: EngineDep) -> Health:
     """200 while the database answers too, and 503 otherwise. Needs no token."""

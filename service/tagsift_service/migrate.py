@@ -54,6 +54,8 @@ def _use_write_ahead_log(engine: sa.Engine) -> None:
     while True:
         try:
             with engine.connect() as connection:
+                # Only a new file takes it. Large pages halve the time to store a column.
+                connection.exec_driver_sql("PRAGMA page_size = 16384")
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             return
         except sa.exc.OperationalError as error:

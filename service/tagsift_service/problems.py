@@ -107,14 +107,14 @@ def _as_http_error(error: Exception) -> HTTPException:
             return Unprocessable(str(error))
         case RequestValidationError():
             faults = [fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in error.errors()]
-            return Unprocessable(describe_faults(faults))
+            return Unprocessable(_describe_faults(faults))
         case sa.exc.OperationalError() | sa.exc.InterfaceError() | sa.exc.TimeoutError():
             return Unavailable("The database is not available. Try again shortly.")
     detail = "The server failed. Its log has the cause, under this response's X-Request-ID."
     return HTTPException(HTTPStatus.INTERNAL_SERVER_ERROR, detail)
 
 
-def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
+def _describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
     """Pydantic's errors as sentences that name each field and echo no value."""
     sentences = [_describe_fault(fault) for fault in faults[:MAX_LISTED_FAULTS]]
     if len(faults) > MAX_LISTED_FAULTS:

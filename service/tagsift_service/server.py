@@ -1,17 +1,19 @@
 """Starting and stopping the service's processes."""
 
+import asyncio
 import gc
 import logging
+import os
 import socket
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 
 import uvicorn
 from sqlalchemy import Engine
 
 from tagsift_service.database import open_engine
-from tagsift_service.jobs.bell import Bell
 from tagsift_service.jobs.worker import running_jobs
 from tagsift_service.logs import configure_logging
 from tagsift_service.migrate import migrate
@@ -19,15 +21,19 @@ from tagsift_service.settings import Settings
 
 log = logging.getLogger(__name__)
 
-SHUTDOWN_SECONDS = 2
+EXIT_SECONDS = 3.5  # for requests to finish, and for workers to hand their chunks back
 KEEP_ALIVE_SECONDS = 75  # longer than clients keep an idle connection, so that they close it first
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     """Serve until SIGTERM or SIGINT."""
-    from tagsift_service.app import create_app  # a process with workers alone needs none of it
+    engine = _prepare(settings)
+    with ExitStack() as jobs:
+        bell = jobs.enter_context(running_jobs(settings, workers))
+        jobs.callback(bell.close)  # first of all, requests that wait for a survey get an answer
 
-    with _running(settings, workers) as (engine, bell):
+        from tagsift_service.app import create_app  # a process with workers alone needs none of it
+
         config = uvicorn.Config(
             create_app(settings, engine, bell),
             host=host,
@@ -38,33 +44,31 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
             access_log=False,
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         gc.freeze()  # a full collection of the imported modules would stall a request
-        _Server(config, bell).run()
+        _Server(config, stop_jobs=jobs.close).run()
 
 
 def work(settings: Settings, workers: int) -> None:
     """Compute until SIGTERM or SIGINT."""
-    with _running(settings, workers):
+    _prepare(settings)
+    with running_jobs(settings, workers):
         log.info("Working with %d processes", workers)
         while True:
             time.sleep(60)
 
 
-@contextmanager
-def _running(settings: Settings, workers: int) -> Iterator[tuple[Engine, Bell]]:
+def _prepare(settings: Settings) -> Engine:
     configure_logging(settings)
     engine = open_engine(settings)
     migrate(engine)
-    with running_jobs(settings, workers) as bell:
-        yield engine, bell
+    return engine
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, bell: Bell) -> None:
+    def __init__(self, config: uvicorn.Config, stop_jobs: Callable[[], None]) -> None:
         super().__init__(config)
-        self._bell = bell
+        self._stop_jobs = stop_jobs
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -72,5 +76,8 @@ class _Server(uvicorn.Server):
         log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._bell.close()  # requests that wait for a survey answer now
-        await super().shutdown(sockets)
+        # A request that computes cannot be interrupted, and Python would wait for its thread.
+        deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+        await asyncio.gather(asyncio.to_thread(self._stop_jobs), super().shutdown(sockets))

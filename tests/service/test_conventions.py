@@ -56,6 +56,7 @@ def test_a_bad_page_is_named(sqlite_server, query):
 def test_readiness_and_request_ids(client):
     first, second = client.get("/health/ready"), client.get("/health/ready")
     assert first.json()["status"] == "ok"
+    assert client.head("/health/ready").is_success
     assert first.headers["x-request-id"] != second.headers["x-request-id"]
 
 

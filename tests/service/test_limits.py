@@ -1,8 +1,10 @@
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPResponse
 
+import httpx
 import pytest
 import sqlalchemy as sa
 
@@ -82,24 +84,40 @@ def test_large_bodies_are_limited_together(strict):
     wait_until(lambda: status_of_another() == 400)
 
 
-def test_heavy_requests_take_turns_while_light_ones_pass(strict):
-    client = strict.client
+def clustering(server):
+    return server.client.post("/v1/clusterings", json={"dataset_id": "none"})
 
-    def clustering():
-        return client.post("/v1/clusterings", json={"dataset_id": "none"})
 
-    def stored():
+@contextmanager
+def stuck_upload(server, pool):
+    """An upload that has the server's only slot, and waits for the database until the end."""
+
+    def send():
         files = {"file": ("a.csv", CSV)}
-        return wait_until(lambda: client.post("/v1/datasets", files=files).status_code == 201)
+        while (response := server.client.post("/v1/datasets", files=files)).status_code == 429:
+            pass  # the probe below had the slot
+        return response
 
-    with ThreadPoolExecutor() as pool, sa.create_engine(strict.database_url).connect() as writer:
-        writer.exec_driver_sql("BEGIN IMMEDIATE")  # the upload now waits, with the only slot
-        slow = pool.submit(stored)
-        wait_until(lambda: clustering().status_code == 429)
-        refused = clustering()
-        assert client.get("/v1/datasets").is_success
-        writer.rollback()
-        assert slow.result()
+    with closing(sqlite3.connect(sa.make_url(server.database_url).database, 60)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        response = pool.submit(send)
+        wait_until(lambda: clustering(server).status_code == 429)
+        yield response
+
+
+def test_heavy_requests_take_turns_while_light_ones_pass(strict):
+    with ThreadPoolExecutor() as pool, stuck_upload(strict, pool) as stuck:
+        refused = clustering(strict)
+        assert strict.client.get("/v1/datasets").is_success
     assert "TAGSIFT_MAX_HEAVY_REQUESTS" in problem(refused, 429)
     assert refused.headers["retry-after"]
-    problem(clustering(), 404)
+    assert stuck.result().status_code == 201
+    problem(clustering(strict), 404)
+
+
+def test_a_request_that_does_not_end_cannot_hold_up_the_exit(start_server):
+    server = start_server(workers=0, max_heavy_requests=1, heavy_wait_seconds=0.2)
+    with ThreadPoolExecutor() as pool, stuck_upload(server, pool) as stuck:
+        server.popen.terminate()
+        assert server.popen.wait(30) == 0
+        assert isinstance(stuck.exception(), httpx.TransportError)

@@ -70,9 +70,16 @@ def test_unknown_fields_are_named(sqlite_server):
     assert "shete" in problem(client.post("/v1/datasets", files=files, data={"shete": "a"}), 422)
 
 
+def test_checking_a_table_stops_at_its_first_bad_cell(sqlite_server):
+    body = {"table": {"columns": ["x", "y"], "rows": [["Bad", "Bad"]] * 5000}, "target": "y"}
+    detail = problem(sqlite_server.client.post("/v1/splits", json=body), 422)
+    assert detail.startswith("table.rows[0][0]: ")
+    assert detail.count("rows") == 1
+
+
 def test_many_faults_give_a_short_answer(sqlite_server):
-    body = {"table": {"columns": ["y"], "rows": [["text"]] * 5000}, "target": "y"}
-    assert len(problem(sqlite_server.client.post("/v1/splits", json=body), 422)) < 1000
+    body = {f"field_{number}": 0 for number in range(100)}
+    assert problem(sqlite_server.client.post("/v1/splits", json=body), 422).endswith("95 more.")
 
 
 def test_the_wrong_media_type_is_named(sqlite_server):

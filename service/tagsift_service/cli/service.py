@@ -1,6 +1,5 @@
 """`tagsift serve` and `tagsift worker`."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tagsift.cores import core_count
 from tagsift_service.cli.exits import ExitCode, Failure
 
 if TYPE_CHECKING:
@@ -17,14 +17,10 @@ if TYPE_CHECKING:
 WORKERS_HELP = "Compute processes.  [default: the cores]"
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Needs a token unless local.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
-@click.option("--workers", type=click.IntRange(0), default=_cores, help=WORKERS_HELP)
+@click.option("--workers", type=click.IntRange(0), default=core_count, help=WORKERS_HELP)
 def serve(host: str, port: int, workers: int) -> None:
     """Serve the API and the page, with compute workers.
 
@@ -39,7 +35,7 @@ def serve(host: str, port: int, workers: int) -> None:
 
 
 @click.command()
-@click.option("--workers", type=click.IntRange(1), default=_cores, help=WORKERS_HELP)
+@click.option("--workers", type=click.IntRange(1), default=core_count, help=WORKERS_HELP)
 def worker(workers: int) -> None:
     """Run compute workers alone.
 
