@@ -19,6 +19,7 @@ from tests.service.surveying import (
     submit,
     succeeded,
 )
+from tests.shared_data import shared_file
 
 PARTS = ["result", "candidates", "windows", "report", "training-set"]
 
@@ -161,6 +162,17 @@ def test_the_documented_example_finds_its_relation(sqlite_server):
     survey = succeeded(client, client.post("/v1/surveys", json=example).json()["id"])
     drivers = get(client, survey["id"], "result")["inputs"]
     assert [(driver["name"], driver["delay"]) for driver in drivers] == [("speed", 2)]
+
+
+def test_the_gas_furnace_gets_its_lag_with_default_settings(sqlite_server):
+    client = sqlite_server.client
+    dataset = upload(client, shared_file("series/gas_furnace.csv").read_bytes())
+    gas, target = (column["name"] for column in dataset["columns"][-2:])
+    response = client.post("/v1/surveys", json={"dataset_id": dataset["id"], "target": target})
+    survey = succeeded(client, response.json()["id"])
+    best = get(client, survey["id"], "candidates", stage="dynamic")["items"][0]
+    assert best["inputs"] == [gas]
+    assert best["delays"][0] <= 3 < best["delays"][0] + best["nb"]
 
 
 def small_table(target):
