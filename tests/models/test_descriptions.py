@@ -84,7 +84,7 @@ def test_odd_models_are_described_in_finite_numbers(lag, a):
 def run_exported(each, data, folder):
     """Without site-packages, so that any dependency would fail."""
     (folder / "sensor.py").write_text(python_source(each), encoding="utf-8")
-    command = [sys.executable, "-I", "-S", "-X", "utf8", "sensor.py"]
+    command = [sys.executable, "-I", "-S", "sensor.py"]
     done = subprocess.run(command, input=data, cwd=folder, capture_output=True, check=True)
     return [float(line or "nan") for line in done.stdout.decode().splitlines()]
 
@@ -101,4 +101,4 @@ def test_names_stay_text_in_the_exported_file(tmp_path):
     name = "'''\"\"\"\\\n'); raise SystemExit(3) # <script>{0}°"
     odd = model(source(name, 0, {"b": [2]}) | {"unit": name}, target=name * 2, family=name)
     header = '"' + name.replace('"', '""') + '"'
-    assert run_exported(odd, f"{header}\n1\n".encode(), tmp_path) == [5]
+    assert run_exported(odd, f"{header}\n1\nBad Input\n".encode("utf-8-sig"), tmp_path) == [5, 5]

@@ -32,7 +32,7 @@ def gains_table(model: Model) -> Table:
             "or read its gains around the usual operating point in its responses."
         )
     responses = input_responses(model)
-    at_rest = respond(model, {source.name: np.array([source.mean]) for source in model.inputs})
+    at_rest = respond(model, lambda source: np.array([source.mean]))
     delays = np.array([each.delay for each in responses], dtype=np.float64)
     time_constants = np.array([each.time_constant for each in responses])
     step = model.grid.sample_seconds or np.nan

@@ -11,7 +11,7 @@ from tagsift.arrays import BoolArray, FloatArray
 from tagsift.errors import InputError, LimitError
 from tagsift.models.bias import new_measurements, with_bias_update
 from tagsift.models.filters import delayed
-from tagsift.models.model import MAX_SAMPLES, Model
+from tagsift.models.model import MAX_SAMPLES, Model, ModelInput
 from tagsift.models.simulate import respond, valid
 from tagsift.schema import Schema, checked
 from tagsift.tables.convert import as_table
@@ -96,17 +96,20 @@ def free_run(model: Model, table: Table, grid: Grid) -> FreeRun:
     if model.cost * grid.sample_count > MAX_WORK:
         most = MAX_WORK // model.cost
         raise LimitError(f"This model runs on at most {most:,} samples at once. Send fewer rows.")
-    arriving, outside_names, gap_names = {}, [], []
+    outside_names, gap_names = [], []
     extrapolated = np.zeros(grid.sample_count, dtype=bool)
-    for source in model.inputs:
+
+    def arriving(source: ModelInput) -> FloatArray:
         placed = grid.place_input(source.name, valid(source, table.numbers[source.name]))
-        values = arriving[source.name] = delayed(placed, source.delay)
+        values = delayed(placed, source.delay)
         outside = (values < source.low) | (values > source.high)
-        extrapolated |= outside
+        extrapolated[outside] = True
         if outside.any():
             outside_names.append(source.name)
         if np.isnan(values).any():
             gap_names.append(source.name)
+        return values
+
     output = respond(model, arriving)
     missing = np.isnan(output)
     extrapolated &= ~missing

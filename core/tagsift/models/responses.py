@@ -65,8 +65,8 @@ def _with_others_at_rest(model: Model, source: ModelInput, level: float) -> Mode
 
 
 def _run(part: Model, values: FloatArray) -> FloatArray:
-    means = {source.name: np.array([source.mean]) for source in part.inputs}
-    return np.nan_to_num(respond(part, means | {part.inputs[0].name: values}))
+    output = respond(part, lambda each: values if each is part.inputs[0] else np.array([each.mean]))
+    return np.nan_to_num(output)
 
 
 def _at_rest(part: Model, value: float) -> float:

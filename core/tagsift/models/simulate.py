@@ -1,6 +1,6 @@
 """Run a model free, on samples of its grid."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -11,11 +11,7 @@ from tagsift.models.model import Bounds, Curve, Lag, Model, ModelInput
 
 def simulate(model: Model, inputs: Mapping[str, FloatArray]) -> FloatArray:
     """One value per sample; NaN where an input's delayed value is missing."""
-    arriving = {
-        source.name: delayed(valid(source, inputs[source.name]), source.delay)
-        for source in model.inputs
-    }
-    return respond(model, arriving)
+    return respond(model, lambda each: delayed(valid(each, inputs[each.name]), each.delay))
 
 
 def valid(source: ModelInput, values: FloatArray) -> FloatArray:
@@ -28,18 +24,22 @@ def valid(source: ModelInput, values: FloatArray) -> FloatArray:
 
 
 @np.errstate(all="ignore")
-def respond(model: Model, arriving: Mapping[str, FloatArray]) -> FloatArray:
-    """The output for inputs that are already delayed. What overflows has no value.
+def respond(model: Model, arriving: Callable[[ModelInput], FloatArray]) -> FloatArray:
+    """The output, given each input's delayed values. What overflows has no value.
 
-    An input with a single value stands still at it.
+    Inputs are asked for once, one at a time, to spare memory. A single value stands still.
     """
     total = np.array(model.intercept / model.a_sum)
+    in_products, kept = {factor.input for factor in model.factors}, {}
     for source in model.inputs:
+        values = arriving(source)
         for lag in source.lags:
-            total = total + follow(lag, model.a, arriving[source.name])
+            total = total + follow(lag, model.a, values)
+        if source.name in in_products:
+            kept[source.name] = values
     for product in model.products:
         first, second = (
-            bounded(factor.bounds, follow(factor.lag, [], arriving[factor.input]))
+            bounded(factor.bounds, follow(factor.lag, [], kept[factor.input]))
             for factor in product.factors
         )
         total = total + product.weight * first * second

@@ -6,14 +6,15 @@
     python this_file.py < data.csv            # or a CSV file with a header
 
 Give one row for each sample, oldest first, MODEL["grid"]["sample_seconds"] apart. A missing value
-is None, NaN or left out, and a missing sample is an empty row. The answer is None where an input
-has been missing for too long.
+is None, NaN, a status word or left out, and a missing sample is an empty row. The answer is None
+where an input has been missing for too long.
 """
 
 from __future__ import annotations
 
 import bisect
 import csv
+import io
 import math
 import sys
 from collections import deque
@@ -107,11 +108,14 @@ def _bounded(bounds: dict[str, float], value: float) -> float:
 
 
 def _number(cell: Any) -> float:
-    return math.nan if cell is None or cell == "" else float(cell)
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return math.nan
 
 
 if __name__ == "__main__":
-    reader = csv.DictReader(sys.stdin)
+    reader = csv.DictReader(io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", newline=""))
     for needed in MODEL["inputs"]:
         if needed["name"] not in (reader.fieldnames or []):
             sys.exit(f"The data has no column {needed['name']!r}.")

@@ -54,7 +54,10 @@ class Ridge:
         return self._moments(self.data) - self.centers[:, :, None] * self.centers[:, None, :]
 
     def _whitened_moments(self) -> FloatArray:
-        return self._moments(np.array([self.training.whitener.apply(row) for row in self.data]))
+        surprises = np.empty_like(self.data)
+        for row, values in zip(surprises, self.data, strict=True):
+            row[:] = self.training.whitener.apply(values)
+        return self._moments(surprises)
 
     def _moments(self, data: FloatArray) -> FloatArray:
         products = np.array([data[:, fold] @ data[:, fold].T for fold in self.training.folds])

@@ -9,10 +9,10 @@ from tagsift.survey.samples import Samples
 from tagsift.survey.state import SurveyState
 from tagsift.survey.steps import Step
 
-# Measured on one core.
-SECONDS_PER_SAMPLE = 4e-7
-SECONDS_PER_INPUT_AND_SAMPLE = 4e-8
-SECONDS_PER_INPUT_AND_MEASUREMENT = 5e-7
+# Measured on one core. A nonlinear model of many inputs takes up to three times as long.
+SECONDS_PER_SAMPLE = 6e-7
+SECONDS_PER_INPUT_AND_SAMPLE = 6e-8
+SECONDS_PER_INPUT_AND_MEASUREMENT = 7e-7
 
 
 class RecommendStep(Step[Recommendation]):
@@ -27,7 +27,7 @@ class RecommendStep(Step[Recommendation]):
             0.02
             + SECONDS_PER_SAMPLE * plan.sample_count
             + SECONDS_PER_INPUT_AND_SAMPLE * inputs * plan.development
-            + SECONDS_PER_INPUT_AND_MEASUREMENT * inputs * min(plan.development, MOST_MEASUREMENTS)
+            + SECONDS_PER_INPUT_AND_MEASUREMENT * inputs * min(plan.target_count, MOST_MEASUREMENTS)
         )
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:

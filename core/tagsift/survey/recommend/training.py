@@ -16,7 +16,7 @@ from tagsift.survey.recommend.structure import Path, Structure
 from tagsift.survey.verdict.drift import Whitener, fit_whitener
 
 FOLDS = 5
-MOST_MEASUREMENTS = 24_000  # more cost time and no longer change the weights
+MOST_MEASUREMENTS = 16_000  # more would cost time and memory, and hardly change the weights
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def gather_training(
     at = np.flatnonzero(~np.isnan(target))
     for path in needed:
         stale = np.isnan(signals[path.input])
-        settling = int(min(path.time_constant, len(target) / 50))
+        settling = int(min(3 * path.time_constant, len(target) / 50))
         for length, enough in ((0, min(len(at) / 3, 100)), (settling, len(at) / 2)):
             known = _known_throughout(stale, at - path.delay, length)
             at = at[known] if np.count_nonzero(known) >= max(enough, 2 * FOLDS) else at

@@ -69,9 +69,8 @@ def fit(
     ways: Sequence[bool] = (True,),
 ) -> Trial:
     """The best of each row of `penalties` (default: none), whitened or not as `ways` say."""
-    columns = training.columns(structure)
-    penalties = np.zeros((1, len(columns))) if penalties is None else penalties
-    ridge = Ridge(training, columns, training.target)
+    ridge = Ridge(training, training.columns(structure), training.target)
+    penalties = np.zeros((1, len(ridge.data) - 1)) if penalties is None else penalties
     trials = []
     for whitened in ways:
         weights = ridge.weights(penalties, whitened)
