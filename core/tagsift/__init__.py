@@ -7,21 +7,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tagsift.errors import InputError, LimitError, TagsiftError
-    from tagsift.example import example_table
-    from tagsift.models.describe import describe
-    from tagsift.models.evaluate import evaluate
-    from tagsift.models.export import gains_table, python_source
-    from tagsift.models.model import Model
-    from tagsift.models.predict import predict
-    from tagsift.report.render import render_report
-    from tagsift.splits.cv import KRankKFold, SplitCV, YRankKFold
-    from tagsift.splits.run import cluster, compare_splits, split
-    from tagsift.survey.result import Survey
-    from tagsift.survey.run import run_survey
-    from tagsift.tables.convert import as_table
-    from tagsift.tables.reading import read_table
-    from tagsift.tables.table import Table
+    from tagsift.errors import InputError as InputError
+    from tagsift.errors import LimitError as LimitError
+    from tagsift.errors import TagsiftError as TagsiftError
+    from tagsift.example import example_table as example_table
+    from tagsift.models.describe import describe as describe
+    from tagsift.models.evaluate import evaluate as evaluate
+    from tagsift.models.export import gains_table as gains_table
+    from tagsift.models.export import python_source as python_source
+    from tagsift.models.model import Model as Model
+    from tagsift.models.predict import predict as predict
+    from tagsift.report.render import render_report as render_report
+    from tagsift.splits.cv import KRankKFold as KRankKFold
+    from tagsift.splits.cv import SplitCV as SplitCV
+    from tagsift.splits.cv import YRankKFold as YRankKFold
+    from tagsift.splits.run import cluster as cluster
+    from tagsift.splits.run import compare_splits as compare_splits
+    from tagsift.splits.run import split as split
+    from tagsift.survey.result import Survey as Survey
+    from tagsift.survey.run import run_survey as run_survey
+    from tagsift.survey.training_set import training_set as training_set
+    from tagsift.tables.convert import as_table as as_table
+    from tagsift.tables.reading import read_table as read_table
+    from tagsift.tables.table import Table as Table
 
 _HOMES = {
     "InputError": "errors",
@@ -46,12 +54,9 @@ _HOMES = {
     "render_report": "report.render",
     "run_survey": "survey.run",
     "split": "splits.run",
+    "training_set": "survey.training_set",
 }
-__all__ = [
-    "InputError", "KRankKFold", "LimitError", "Model", "SplitCV", "Survey", "Table", "TagsiftError",
-    "YRankKFold", "as_table", "cluster", "compare_splits", "describe", "evaluate", "example_table",
-    "gains_table", "predict", "python_source", "read_table", "render_report", "run_survey", "split",
-]  # fmt: skip
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:

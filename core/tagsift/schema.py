@@ -7,7 +7,15 @@ from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
+from pydantic_core import CoreSchema
 
 from tagsift.errors import InputError
 
@@ -22,6 +30,23 @@ class Schema(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /
+    ) -> CoreSchema:
+        schema = handler(source)
+        _stop_at_first_fault(schema)
+        return schema
+
+
+def _stop_at_first_fault(node: Any) -> None:
+    """Listing every bad cell of a large table would take a kilobyte for each."""
+    if node["type"] in ("list", "dict"):
+        node["fail_fast"] = True
+    inner = [node[key] for key in ("schema", "items_schema", "values_schema") if key in node]
+    for child in (*inner, *node.get("fields", {}).values()):
+        _stop_at_first_fault(child)
 
 
 def _pack(array: NDArray[Any]) -> str:

@@ -12,7 +12,7 @@ from tagsift.survey.plan import plan_survey
 from tagsift.survey.recommend.on_samples import candidate_model
 from tagsift.survey.run import run_plan
 from tagsift.survey.samples import load_samples
-from tagsift.survey.training_set import training_set
+from tagsift.survey.training_set import training_set, training_table
 from tagsift.survey.verdict.findings import Findings
 
 
@@ -47,7 +47,7 @@ def test_a_candidates_model_obeys_its_difference_equation():
 
 def test_the_training_set_has_delayed_inputs_on_usable_rows():
     plant, samples, survey = surveyed("stops", stages=["verdict"])
-    made, table = training_set(samples, findings_of(survey)), plant.to_table()
+    made, table = training_set(plant.to_table(), survey), plant.to_table()
     rows = np.searchsorted(table.times, made.times)
     assert list(made.numbers) == [*(driver.name for driver in survey.result.inputs), "y"]
     assert_array_equal(made.numbers["y"], plant.output[rows])
@@ -65,10 +65,10 @@ def test_the_training_set_has_delayed_inputs_on_usable_rows():
 
 def test_a_held_lab_value_is_one_row():
     _, samples, survey = surveyed("held", stages=["verdict"])
-    assert 260 <= training_set(samples, findings_of(survey)).row_count <= 267
+    assert 260 <= training_table(samples, findings_of(survey)).row_count <= 267
 
 
 def test_there_is_no_training_set_without_a_relation():
     _, samples, survey = surveyed("unrelated", stages=["verdict"])
     with pytest.raises(InputError, match="no input"):
-        training_set(samples, findings_of(survey))
+        training_table(samples, findings_of(survey))

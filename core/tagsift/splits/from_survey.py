@@ -7,11 +7,8 @@ from typing import cast
 import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
-from tagsift.errors import InputError
 from tagsift.splits.rows import Source, SurveyPart
-from tagsift.survey.plan import plan_survey
-from tagsift.survey.result import Survey
-from tagsift.survey.samples import Samples, load_samples
+from tagsift.survey.samples import Samples
 from tagsift.survey.training_set import delayed_columns
 from tagsift.survey.verdict.findings import Findings
 from tagsift.tables.table import Table
@@ -45,20 +42,6 @@ def informative_source(table: Table, samples: Samples, findings: Findings) -> So
     numbers = ChainMap(shifted, cast(dict[str, FloatArray], table.numbers))
     part = SurveyPart(keep, [driver.name for driver in findings.inputs], samples.target_name, notes)
     return replace(table, numbers=numbers), part
-
-
-def surveyed_source(table: Table, survey: Survey, target_table: Table | None) -> Source:
-    """The same from a finished survey, which keeps no copy of its data."""
-    if survey.findings is None:
-        raise InputError("survey ran without the verdict stage, so it has no informative rows.")
-    settings = survey.settings.model_copy(update={"stages": ["verdict"]})
-    plan = plan_survey(table, settings, target_table=target_table)
-    if plan.sample_count != survey.result.test.stop:
-        raise InputError(
-            f"survey has {survey.result.test.stop:,} samples and this data {plan.sample_count:,}. "
-            "Give the data that was surveyed."
-        )
-    return informative_source(table, load_samples(table, plan, target_table), survey.findings)
 
 
 def _row_of_sample(table: Table, samples: Samples) -> IntArray:

@@ -90,7 +90,10 @@ def _source(data: Any, survey: "Survey | None", target_data: Any) -> Source:
         if target_data is not None:
             raise InputError("target_data is used only together with survey.")
         return as_table(data), None
-    from tagsift.splits.from_survey import surveyed_source  # imports the survey's kernels
+    # These import the survey's kernels, which a plain split need not wait for.
+    from tagsift.splits.from_survey import informative_source
+    from tagsift.survey.training_set import surveyed_samples
 
     target_table = None if target_data is None else as_table(target_data)
-    return surveyed_source(as_table(data), survey, target_table)
+    table = as_table(data)
+    return informative_source(table, *surveyed_samples(table, survey, target_table))

@@ -1,19 +1,46 @@
 """A table to train any other kind of model on, with the verdict's delays applied."""
 
+from typing import Any
+
 import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.errors import InputError
 from tagsift.models.filters import delayed
+from tagsift.survey.plan import plan_survey
 from tagsift.survey.recommend.on_samples import stopped_samples
-from tagsift.survey.samples import Samples
+from tagsift.survey.result import Survey
+from tagsift.survey.samples import Samples, load_samples
 from tagsift.survey.verdict.findings import Findings
 from tagsift.survey.verdict.usable import usable_target
+from tagsift.tables.convert import as_table
 from tagsift.tables.table import Table
 from tagsift.tables.writing import unused_name
 
 
-def training_set(samples: Samples, findings: Findings) -> Table:
+def training_set(data: Any, survey: Survey, target_data: Any = None) -> Table:
+    """The training set of a finished survey, from the data that it was given."""
+    target_table = None if target_data is None else as_table(target_data)
+    return training_table(*surveyed_samples(as_table(data), survey, target_table))
+
+
+def surveyed_samples(
+    table: Table, survey: Survey, target_table: Table | None
+) -> tuple[Samples, Findings]:
+    """A finished survey keeps no copy of its data, so the caller gives it again."""
+    if survey.findings is None:
+        raise InputError("survey ran without the verdict stage, so it has no informative rows.")
+    settings = survey.settings.model_copy(update={"stages": ["verdict"]})
+    plan = plan_survey(table, settings, target_table=target_table)
+    if plan.sample_count != survey.result.test.stop:
+        raise InputError(
+            f"survey has {survey.result.test.stop:,} samples and this data {plan.sample_count:,}. "
+            "Give the data that was surveyed."
+        )
+    return load_samples(table, plan, target_table), survey.findings
+
+
+def training_table(samples: Samples, findings: Findings) -> Table:
     """One row for each usable measurement of the target, beside the inputs that caused it.
 
     Each input's column holds its value one delay earlier. `split` is `development` or `test`.

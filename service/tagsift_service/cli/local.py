@@ -35,10 +35,10 @@ class LocalSurvey:
         return (python_source(model) if form == "python" else model.model_dump_json()).encode()
 
     def training_set(self, file_format: FileFormat) -> bytes:
-        from tagsift.survey.training_set import training_set
+        from tagsift.survey.training_set import training_table
 
         assert self.survey.findings
-        table = training_set(self.samples, self.survey.findings)
+        table = training_table(self.samples, self.survey.findings)
         return file_bytes(table_columns(table), file_format, table.time_zone)
 
 

@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 
 from tagsift.report.render import render_report
 from tagsift.survey.candidates import PaperStage
-from tagsift.survey.training_set import training_set
+from tagsift.survey.training_set import training_table
 from tagsift.tables.writing import FileFormat, file_bytes, table_columns
 from tagsift_service.dependencies import EngineDep, SettingsDep
 from tagsift_service.idempotency import IdempotencyKey
@@ -175,7 +175,7 @@ def get_survey_training_set(
     Unusable samples are dropped. 409 if the survey's dataset has been deleted.
     """
     findings = results.load_findings(engine, id)
-    table = training_set(survey_samples(engine, id), findings)
+    table = training_table(survey_samples(engine, id), findings)
     return Response(
         file_bytes(table_columns(table), format, table.time_zone),
         media_type=FILE,

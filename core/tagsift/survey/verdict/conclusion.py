@@ -13,9 +13,9 @@ from tagsift.survey.verdict.triage import Impression
 from tagsift.survey.verdict.wording import duration, listed, summarise
 
 # With fewer, an input that explained a quarter of the target's moves could go unnoticed.
-FEWEST_FOR_NO_RELATION = 80
+FEWEST_FOR_NO_RELATION = 120
 SLOW = 0.5  # correlation of neighbouring values, from which they count for less
-SLOW_FACTOR = 3
+SLOW_FACTOR = 2
 FEWEST_MOVES = 5
 
 
