@@ -1,10 +1,14 @@
 """Defaults, refusals and limits."""
 
+from collections import Counter, UserDict
+
 import numpy as np
 import pytest
 
 from tagsift.errors import InputError, LimitError
+from tagsift.survey.options import SurveyOptions
 from tagsift.survey.pipeline import estimate
+from tagsift.survey.plan import plan_survey
 from tagsift.survey.run import run_survey
 from tagsift.survey.workload import SurveyLimits
 from tagsift.tables.table import Table
@@ -66,6 +70,24 @@ def test_forced_excluded_and_counting_tags():
     assert "row" in settings_for(data, force_inputs=["row"]).inputs
     assert "row" in settings_for(data, dynamic={"delays": {"row": [0]}}).inputs
     assert settings_for(data, inputs=["c", "a"], force_inputs=["e"]).inputs == ["c", "a", "e"]
+
+
+@pytest.mark.parametrize(
+    "order", [np.arange(2_000)[::-1], np.random.default_rng(0).permutation(2_000)]
+)
+def test_counters_are_found_in_an_unsorted_file_which_is_read_once(order):
+    reads = Counter()
+
+    class Stored(UserDict):
+        def __getitem__(self, name):
+            reads[name] += 1
+            return self.data[name]
+
+    columns = Stored(noise(2_000, 2) | {"line": np.arange(2_000.0), "elapsed": 60.0 * order})
+    times = np.datetime64("2026-01-01", "us") + order * np.timedelta64(1, "m")
+    plan = plan_survey(Table(2_000, columns, times), SurveyOptions(target="y"))
+    assert plan.settings.inputs == ["u0", "u1"]
+    assert reads["u0"] == 1
 
 
 def test_repeated_and_unsorted_settings_are_put_in_order():

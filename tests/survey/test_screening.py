@@ -36,6 +36,17 @@ def test_a_weak_late_input_with_no_static_effect_reaches_the_best_model():
     assert delay <= 171 < delay + best.nb
 
 
+def test_screening_sees_past_a_wild_value_and_into_a_rare_pulse():
+    values = np.random.default_rng(1).normal(size=(13, 8_000))
+    values[5] = 1e6 + 0.01 * (np.arange(8_000) % 900 < 30)
+    data = {f"u{i}": values[i] for i in range(12)}
+    data["y"] = np.roll(values[2], 40) + 400 * np.roll(values[5], 90) + values[12]
+    data["u2"][0] = data["y"][700] = 3.4e38
+    found = run_survey(data, "y", **QUICK).settings.dynamic.delays
+    assert 40 in found["u2"]
+    assert 90 in found["u5"]
+
+
 def test_the_gas_furnace_model_has_the_gas_rate_at_lag_3():
     best = run_survey(shared_file("series/gas_furnace.csv"), "co2_pct", stages=["dynamic"]).dynamic[
         0

@@ -161,7 +161,7 @@ class StaticCost(StageCost):
 
 class DynamicCost(StageCost):
     @cached_property
-    def choices(self) -> list[int]:  # type: ignore[override]
+    def choices(self) -> list[int]:
         """The delays of each input, or as many as screening will find."""
         settings = self.settings
         if settings.dynamic.delays is not None:

@@ -1,12 +1,12 @@
 """Which tags a survey uses as inputs."""
 
-import numpy as np
-
 from tagsift.arrays import IntArray
 from tagsift.errors import InputError
+from tagsift.survey.counters import Glimpses, counts_rows
 from tagsift.survey.options import SurveyOptions
-from tagsift.tables.roles import default_inputs, resolve_inputs
+from tagsift.tables.roles import resolve_inputs
 from tagsift.tables.table import Table, unknown_column
+from tagsift.tables.wording import listed
 
 
 def offered_inputs(table: Table, options: SurveyOptions) -> list[str]:
@@ -33,20 +33,18 @@ def offered_inputs(table: Table, options: SurveyOptions) -> list[str]:
 
 
 def without_counters(
-    table: Table, options: SurveyOptions, names: list[str], development_rows: IntArray
+    table: Table, glimpses: Glimpses, options: SurveyOptions, names: list[str], rows: IntArray
 ) -> tuple[list[str], list[str]]:
-    """Drop the counters that the caller did not name, and say so. The test part has no say."""
-    if options.inputs is not None:
+    """Drop the counters that the caller did not name, and say so. `rows` are for development."""
+    named = {*(options.inputs or ()), *options.force_inputs, *_with_delays(options)}
+    suspects = glimpses.may_count([name for name in names if name not in named], rows)
+    counters = [name for name in suspects if counts_rows(table.numbers[name], rows)]
+    if not counters:
         return names, []
-    named = {*options.force_inputs, *_with_delays(options)}
-    in_order = np.array_equal(development_rows, np.arange(len(development_rows)))
-    rows = slice(len(development_rows)) if in_order else development_rows
-    early = {name: table.numbers[name][rows] for name in names if name not in named}
-    others, notes = default_inputs(Table(len(development_rows), early), None)
-    kept = named.union(others)
-    if not kept:
-        raise InputError(f"inputs: nothing is left. {notes[0]} To use one, name it in inputs.")
-    return [name for name in names if name in kept], notes
+    note = f"Left out as counters, which rise evenly on every row: {listed(counters)}."
+    if len(counters) == len(names):
+        raise InputError(f"inputs: nothing is left. {note} To use one, name it in inputs.")
+    return [name for name in names if name not in counters], [note]
 
 
 def _with_delays(options: SurveyOptions) -> list[str]:

@@ -1,5 +1,6 @@
 """From a request to a plan: every default resolved, every refusal made."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +9,7 @@ from tagsift.arrays import FloatArray
 from tagsift.schema import Schema
 from tagsift.survey import refusals
 from tagsift.survey.costs import DynamicCost, RecordSize
+from tagsift.survey.counters import Glimpses
 from tagsift.survey.defaults import fresh_positions, with_defaults
 from tagsift.survey.inputs import offered_inputs, without_counters
 from tagsift.survey.narrowing import narrowed
@@ -53,8 +55,9 @@ def plan_survey(
     limits = limits or SurveyLimits()
     record = select_record(table, options, target_table)
     offered = offered_inputs(table, options)
+    glimpses = Glimpses(record.process.table.numbers, table.row_count)
     grid = build_grid(
-        record.process.table,
+        replace(record.process.table, numbers=glimpses),
         record.process.keep,
         options.sample_seconds,
         options.max_gap,
@@ -69,7 +72,7 @@ def plan_survey(
     refusals.check_target(options, target, grid.sample_count)
 
     development_rows = grid.rows[grid.samples < development]
-    inputs, input_notes = without_counters(table, options, offered, development_rows)
+    inputs, input_notes = without_counters(table, glimpses, options, offered, development_rows)
     fresh = fresh_positions(target, options.target_kind)
     settings = with_defaults(options, inputs, fresh, development)
     refusals.check_settings(settings, development)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.jit import exact_kernel
+from tagsift.survey.kernels.lanes import subroutine
 
 TILE = 2048  # samples whose forcing stays in the first-level cache while each term is added
 
@@ -46,7 +47,7 @@ def free_run(
     return out
 
 
-@exact_kernel
+@subroutine
 def _feed_back(out: FloatArray, measured: FloatArray, weights: FloatArray, level: float) -> None:
     """`measured` begins as many samples before `out` as there are weights."""
     na, running, latest = len(weights), 0, math.nan

@@ -46,11 +46,11 @@ _BITS = ir.VectorType(ir.IntType(1), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     pass
 
 
-class _PointerType(types.Type):  # type: ignore[misc]
+class _PointerType(types.Type):
     def __init__(self, item: Any) -> None:
         self.item = item
         super().__init__(f"pointer({item})")
@@ -60,15 +60,16 @@ class _PointerType(types.Type):  # type: ignore[misc]
 # So the type of a vector is named after every file that the kernels are made of.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _VECTOR, _MASK = _LanesType(f"vector{zlib.crc32(_SOURCES)}"), _LanesType("mask")
+_VECTORS, _INTS, _FLOATS = map(_PointerType, (_VECTOR, types.int64, types.float64))
 
 
 class _Pointer:
     """Keeps an array alive while kernels reach it with no reference count and no index check."""
 
-    def __init__(self, array: NDArray[Any], item: Any) -> None:
+    def __init__(self, array: NDArray[Any], kind: _PointerType) -> None:
         self.array = array
         self.address = array.ctypes.data
-        self._numba_type_ = _PointerType(item)
+        self._numba_type_ = kind
 
 
 def vectors(count: int, fill: float | None = None) -> Vectors:
@@ -78,15 +79,15 @@ def vectors(count: int, fill: float | None = None) -> Vectors:
     array = memory[skip : skip + count * LANES].reshape(count, LANES)
     if fill is not None:
         array.fill(fill)
-    return _Pointer(array, _VECTOR)
+    return _Pointer(array, _VECTORS)
 
 
 def ints(values: Any) -> Ints:
-    return _Pointer(np.ascontiguousarray(values, np.int64), types.int64)
+    return _Pointer(np.ascontiguousarray(values, np.int64), _INTS)
 
 
 def floats(values: Any) -> Floats:
-    return _Pointer(np.ascontiguousarray(values, np.float64), types.float64)
+    return _Pointer(np.ascontiguousarray(values, np.float64), _FLOATS)
 
 
 def inlined(function: Function) -> Function:
@@ -252,9 +253,8 @@ def _define_pointers() -> None:
     _define(operator.getitem, indexed, lambda p: p.item, lambda b, p, i: b.load(b.gep(p, [i])))
     _define(operator.setitem, [*indexed, types.Type], types.none, _emit_store)
     _define(transpose, [_PointerType] * 3, types.none, _emit_transpose)
-    to_floats = _PointerType(types.float64)
     doubles = ir.DoubleType().as_pointer()
-    _define(as_floats, [_PointerType], to_floats, lambda b, p: b.bitcast(p, doubles))
+    _define(as_floats, [_PointerType], _FLOATS, lambda b, p: b.bitcast(p, doubles))
 
 
 _define_vectors()

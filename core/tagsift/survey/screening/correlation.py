@@ -58,10 +58,8 @@ class Correlator:
 
 
 def _filled(signal: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """1 or 0 for present; and the values about their mean, at most 1 in size, 0 for missing."""
+    """1 or 0 for present; and the values about their mean, with 0 for missing."""
     present = ~np.isnan(signal)
     values = np.where(present, signal - signal[present.argmax()], 0)
-    if largest := np.abs(values).max():
-        values /= largest
-        values -= present * (values.sum() / np.count_nonzero(present))
+    values -= present * (values.sum() / max(1, np.count_nonzero(present)))
     return present.astype(np.float64), values

@@ -36,7 +36,7 @@ class SearchStep(Step[FoundPieces]):
     def seconds(self, plan: Plan) -> float:
         cost = self.cost_type(plan.settings, plan.record)
         busy = plan.busy_share if self.stage == "dynamic" else 1
-        narrow = (GROUP / LANES) ** NARROW_VECTORS
+        narrow: float = (GROUP / LANES) ** NARROW_VECTORS
         return busy * narrow * cost.search_seconds + (cost.refit_seconds if busy else 0.001)
 
     def chunk_count(self, plan: Plan, state: SurveyState) -> int:

@@ -71,7 +71,8 @@ class Stretch:
 
     def last_training_rows(self, na: int) -> IntArray:
         rows = np.append(-1, self._training_rows(na))
-        return np.maximum(rows[np.searchsorted(rows, self.starts + self.size) - 1], self.starts)
+        last = rows[np.searchsorted(rows, self.starts + self.size) - 1]
+        return np.asarray(np.maximum(last, self.starts))
 
     def run_starts(self, na: int) -> IntArray:
         """The first validation sample with a complete history, or else the span's stop."""
@@ -81,7 +82,7 @@ class Stretch:
     def _training_rows(self, na: int) -> IntArray:
         """The samples that have a target, as do the `na` before them."""
         later = self._measured[na:]
-        return later[later - self._measured[: len(later)] == na]
+        return np.asarray(later[later - self._measured[: len(later)] == na])
 
     def _positions(self, mask: BoolArray) -> IntArray:
         return self._first + np.flatnonzero(mask)
