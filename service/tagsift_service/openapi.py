@@ -26,6 +26,7 @@ def finish(document: Document) -> None:
     components["schemas"]["Problem"] = Problem.model_json_schema()
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
+    _allow_local_times(components["schemas"])
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _document_problems(operation["responses"])
@@ -35,6 +36,16 @@ def finish(document: Document) -> None:
             if not is_open(path):
                 operation["security"] = [{"token": []}, {}]  # a local server may have no token
     _finish_schemas(document)
+
+
+def _allow_local_times(schemas: Document) -> None:
+    """The format `date-time` demands an offset, and a plant's times often have none."""
+    for name in ("TimeRange", "ExcludedSpan"):
+        for field in schemas[name]["properties"].values():
+            for kind in field["anyOf"]:
+                if kind.get("format") == "date-time":
+                    del kind["format"]
+                    field["description"] = "An ISO 8601 time, with or without an offset."
 
 
 def _document_problems(responses: Document) -> None:

@@ -161,6 +161,7 @@ def test_nothing_is_left_on_the_server_but_finished_surveys(sqlite_server):
     ("arguments", "named"),
     [
         ("survey nothing.csv --target y", "nothing.csv"),
+        ("survey /dev/null --target y", "device"),
         ("survey plant.csv --target y --report no/where.html", "no folder"),
         ("survey plant.csv --target y --test-fraction nan", "test_fraction"),
         ("survey plant.csv --target y --set kep=3", "kep"),
@@ -179,9 +180,10 @@ def test_a_bad_option_is_named(arguments, named):
 
 def test_a_tag_is_text_on_the_terminal(folder):
     name = next(iter(PLANT.delays))
-    pl.read_csv("plant.csv").rename({name: "[/bold]\x1b[2Jflow"}).write_parquet("odd.parquet")
-    output = CliRunner().invoke(main, "survey odd.parquet --target y", color=True).stdout
-    assert "[/bold]" in output
+    pl.read_csv("plant.csv").rename({name: "[/bold]\x1b[2Jδ"}).write_parquet("odd.parquet")
+    output = CliRunner("cp1252").invoke(main, "survey odd.parquet --target y", color=True).stdout
+    assert "[/bold] [2J?" in output
+    assert " -0.8" in output  # the other input's gain
     assert "\x1b" not in output
 
 

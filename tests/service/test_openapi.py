@@ -87,6 +87,20 @@ def test_each_operation_is_described_and_its_example_works(sqlite_server, schema
     schema[path][method].validate_response(response)
 
 
+def test_times_without_an_offset_keep_to_the_schema(sqlite_server, schema):
+    request = example_of("estimate_survey")
+    times = [
+        f"2026-03-02T{row // 60:02}:{row % 60:02}" for row in range(len(request["table"]["rows"]))
+    ]
+    request = request | {
+        "table": request["table"] | {"times": times},
+        "time_range": {"start_time": times[5]},
+        "exclude_spans": [{"start_time": times[20], "stop_time": times[22]}],
+    }
+    response = sqlite_server.client.post("/v1/surveys/estimate", json=request).raise_for_status()
+    schema["/v1/surveys/estimate"]["POST"].validate_response(response)
+
+
 def test_an_upload_works_in_the_docs_page(sqlite_server, browser):  # noqa: F811
     with browser.new_page() as page:
         page.goto(f"{sqlite_server.url}/docs")

@@ -64,9 +64,12 @@ def request_fields(flags: Fields, more: Fields) -> Fields:
     return fields | more
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+def check_files(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Before the work, so that a mistyped path costs neither the result nor the data."""
     taken = [path for path in inputs if path]
+    for path in taken:
+        if not path.is_file():
+            raise click.UsageError(f"{path} is a pipe or a device. Save the data to a file first.")
     for path in filter(None, outputs):
         if not path.parent.is_dir():
             raise click.UsageError(f"{path} cannot be written: there is no folder {path.parent}.")

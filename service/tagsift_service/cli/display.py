@@ -71,16 +71,15 @@ def _print_verdict(answer: Json) -> None:
     _say(answer["summary"], style="bold")
     click.echo()
     _print_table(
-        ["Input", "Delay", "Time constant", "Gain", "95% interval", "Share", "Stand-ins"],
+        ["Input", "Delay", "Time constant", "Gain", "95% interval", "Share"],
         (
             [
-                driver["name"],
+                " or ".join([driver["name"], *driver["stand_ins"]]),
                 duration(driver["delay"], answer["sample_seconds"]),
                 duration(driver["time_constant"], answer["sample_seconds"]),
                 number(driver["gain"]),
                 between(driver["gain_low"], driver["gain_high"]),
                 percent(driver["share"]),
-                ", ".join(driver["stand_ins"]),
             ]
             for driver in answer["inputs"]
         ),
@@ -142,16 +141,22 @@ def _print_notes(answer: Json) -> None:
 
 
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    columns = (Column(Text(printable(heading)), overflow="fold") for heading in headings)
+    columns = (Column(_text(heading), overflow="fold") for heading in headings)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        table.add_row(*(_text(cell) for cell in row))
     if table.rows:
         _console().print(table, "")
 
 
 def _say(text: str, style: str = "") -> None:
-    _console().print(Text(printable(text), style))
+    _console().print(_text(text), style=style)
+
+
+def _text(text: str) -> Text:
+    """Never markup, and in the output's encoding, which on Windows has no typographic minus."""
+    encoding = sys.stdout.encoding
+    return Text(printable(text).replace("−", "-").encode(encoding, "replace").decode(encoding))
 
 
 def _console() -> Console:

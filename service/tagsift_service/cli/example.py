@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tagsift_service.cli.arguments import OUTPUT_FILE, check_outputs
+from tagsift_service.cli.arguments import OUTPUT_FILE, check_files
 
 
 @click.command()
@@ -14,7 +14,7 @@ def example(out: Path) -> None:
     """Write a generated plant history as CSV, to try things on."""
     from tagsift.example import EXAMPLE_TARGET, example_csv
 
-    check_outputs([out], [])
+    check_files([out], [])
     content = example_csv()
     if out.is_file() and out.read_bytes() != content:
         raise click.UsageError(f"{out} exists and holds something else. Name a new file.")

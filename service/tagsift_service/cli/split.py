@@ -9,7 +9,7 @@ from tagsift_service.cli.arguments import (
     INPUT_FILE,
     OUTPUT_FILE,
     Fields,
-    check_outputs,
+    check_files,
     request_fields,
     shared_options,
 )
@@ -43,7 +43,7 @@ def split(
     from tagsift_service.cli import display
     from tagsift_service.cli.backend import DataFile, backend_for
 
-    check_outputs([out], [file])
+    check_files([out], [file])
     options = checked(SplitOptions, request_fields(flags, more))
     data = DataFile(file, checked(ReadOptions, reading))
     with display.progress_bar() as progress:

@@ -10,7 +10,7 @@ from tagsift_service.cli.arguments import (
     INPUT_FILE,
     OUTPUT_FILE,
     Fields,
-    check_outputs,
+    check_files,
     fields_option,
     request_fields,
     shared_options,
@@ -63,7 +63,7 @@ def survey(
     from tagsift_service.cli import display
     from tagsift_service.cli.backend import DataFile, backend_for
 
-    check_outputs([report, model, training_set], [file, target_file])
+    check_files([report, model, training_set], [file, target_file])
     options = checked(SurveyOptions, request_fields(flags, more))
     if (model or training_set or require_relation) and "verdict" not in options.stages:
         raise click.UsageError("--model, --training-set and --require-relation need the verdict.")
@@ -74,8 +74,10 @@ def survey(
 
     with display.progress_bar() as progress:
         finished = backend_for(url, progress).survey(data, target_data, options)
-    (display.print_json if as_json else display.print_survey)(finished.answer)
-    _write_files(finished, report, model, training_set)
+    try:
+        _write_files(finished, report, model, training_set)
+    finally:  # neither a closed pipe nor a full disk may cost the other output
+        (display.print_json if as_json else display.print_survey)(finished.answer)
     if require_relation and finished.answer["conclusion"] != "related":
         sys.exit(ExitCode.NOT_RELATED)
 
