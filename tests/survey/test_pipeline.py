@@ -1,7 +1,9 @@
 """What holds for a survey as a whole."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,6 +54,12 @@ def test_the_echoed_settings_repeat_the_survey():
     first = run_survey(table, "y", keep=5)
     assert (first.settings.sample_seconds, first.settings.target_kind) == (60, "sensor")
     assert run_survey(table, **first.settings.model_dump()).model_dump() == first.model_dump()
+
+
+def test_the_manuals_example(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "methods.md").read_text(encoding="utf-8")
+    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "feed_rate is in" in capsys.readouterr().out
 
 
 def test_progress_rises_to_one(record):

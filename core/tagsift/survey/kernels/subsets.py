@@ -2,7 +2,7 @@
 
 Choosing an input sweeps it out of the later inputs and the target, in the training and the
 validation cross-products alike. Level d holds them with d inputs swept out. One more input then
-costs a dozen operations to fit and score, and the last two inputs of a subset need no level.
+costs some 16 instructions to fit and score. The deepest level is read once, so it is never stored.
 """
 
 from typing import NamedTuple
