@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from http.client import HTTPResponse
 
 import httpx
+import psutil
 import pytest
 import sqlalchemy as sa
 
@@ -82,6 +83,18 @@ def test_large_bodies_are_limited_together(strict):
     with unfinished_post(strict, "/v1/splits", "application/json", body[:MEBIBYTE]):
         wait_until(lambda: status_of_another() == 429)
     wait_until(lambda: status_of_another() == 400)
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="limits the file size of another process")
+def test_an_upload_with_no_room_to_land_says_so(strict):
+    process, content = psutil.Process(strict.pid), "x\n" + "1\n" * MEBIBYTE
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (3 * MEBIBYTE // 2, usual[1]))
+    try:
+        response = strict.client.post("/v1/datasets", files={"file": ("a.csv", content)})
+    finally:
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert "disk is full" in problem(response, 507)
 
 
 def clustering(server):

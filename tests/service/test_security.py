@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 
 import httpx
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tagsift.errors import InputError
 from tagsift_service.security import check_listening_address
 from tagsift_service.settings import Settings
-from tests.service.harness import Server, problem, upload, wait_until
+from tests.service.harness import TAGSIFT, Server, environment, problem, upload, wait_until
 
 TOKENS = {"default": "first-secret", "next": "second-secret", "viewer": "third-secret"}
 CSV = "x,y\n" + "".join(f"{i % 7},{i * i % 11}\n" for i in range(30))
@@ -149,3 +150,11 @@ def test_listening_beyond_loopback_needs_a_token(host):
     with pytest.raises(InputError, match="TAGSIFT_TOKEN"):
         check_listening_address(host, Settings(token=None))
     check_listening_address(host, Settings(token="secret"))
+
+
+def test_serve_refuses_that_before_anything_else(tmp_path):
+    env = environment(database_url=f"sqlite:///{tmp_path}")  # a folder, so it can never listen
+    command = [TAGSIFT, "serve", "--host", "0.0.0.0", "--workers", "0"]
+    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 2
+    assert "TAGSIFT_TOKEN" in result.stderr
