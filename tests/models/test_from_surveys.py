@@ -46,7 +46,7 @@ def test_a_candidates_model_obeys_its_difference_equation():
 
 
 def test_the_training_set_has_delayed_inputs_on_usable_rows():
-    plant, samples, survey = surveyed("stops", stages=["verdict"])
+    plant, _, survey = surveyed("stops", stages=["verdict"])
     made, table = training_set(plant.to_table(), survey), plant.to_table()
     rows = np.searchsorted(table.times, made.times)
     assert list(made.numbers) == [*(driver.name for driver in survey.result.inputs), "y"]

@@ -16,7 +16,7 @@ from tagsift.tables.held import changes, looks_held
 WINDOW_VALUES = (50, 100, 200, 400)  # of the target; the largest three that fit are used
 MAX_INPUTS = 4
 ORDERS = [1, 2]
-DELAY_SHARE = 20  # the longest delay is this fraction of the development samples,
+DELAY_SHARE = 8  # the longest delay is this fraction of the development samples,
 DELAY_RANGE = (10, 500)  # within these bounds
 
 

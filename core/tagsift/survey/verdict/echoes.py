@@ -17,7 +17,7 @@ def echoes_an_input(inputs: FloatArray, target: FloatArray, at: IntArray) -> boo
         return False
     likeness = _best_likeness(inputs, at, np.diff(target[at]))
     # Neighbouring jumps share a value, so they count for less than one each.
-    score = np.arctanh(likeness) * np.sqrt(len(at) / 1.5 - 3)
+    score = np.arctanh(min(likeness, COPY)) * np.sqrt(len(at) / 1.5 - 3)
     return bool(likeness > 0.25 and score > np.sqrt(2 * np.log(len(inputs) * DELAYS)) + 1.5)
 
 

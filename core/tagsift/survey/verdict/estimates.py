@@ -89,7 +89,7 @@ def gain_margins(fit: Fit) -> FloatArray:
         later = replace(response, delay=response.delay + 1)
         slopes.append(gains @ (np.array(fit.problem.columns(later)) - own))
     jacobian = np.array([fit.whitener.apply(column) for column in (*fit.columns, *slopes)])
-    sizes = np.linalg.norm(jacobian, axis=1) + 1e-300
+    sizes = np.linalg.norm(jacobian, axis=1) + 1e-9
     jacobian /= sizes[:, None]
     inverse = np.linalg.pinv(jacobian @ jacobian.T, rcond=1e-8, hermitian=True)
     count = len(fit.gains)

@@ -71,7 +71,7 @@ class Profile:
             self._bank, at, whitener.follow, whitener.weight, self._partners, self._paired
         )
         matches, shared = cross[0], cross[1:]
-        floor = 1e-9 * np.diag(own) + 1e-300
+        floor = 1e-9 * np.diag(own) + 1e-30
         own = own - shared.T @ shared
         sizes = np.maximum(np.diag(own), floor)
         if self._paired:
