@@ -15,9 +15,10 @@ lint: .venv/dev.txt
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The peers pin older libraries than they need, so they come without their dependencies.
+# SysIdentPy pins an older NumPy than it needs, so it comes without its dependencies.
 bench: .venv/dev.txt
-	$(BIN)/pip install --quiet --no-deps -r requirements/peers.txt
+	$(BIN)/pip install --quiet -c requirements/run.txt kennard-stone matplotlib twinning
+	$(BIN)/pip install --quiet --no-deps 'sysidentpy>=0.9'
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # After a change to the dependencies in pyproject.toml. Needs uv.
