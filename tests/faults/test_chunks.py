@@ -118,7 +118,7 @@ def test_a_running_survey_gives_its_stage_and_holds_its_dataset(faulty_server):
 
 def test_a_small_survey_overtakes_a_huge_one(start_server, database_url, gate):
     client = start_server(database_url=database_url, workers=1).client
-    plant = simulate(FAMILIES["clean"], seed=1, rows=8000, inputs=60)
+    plant = simulate(FAMILIES["clean"], seed=1, rows=8000, inputs=90)
     dataset_id = upload(client, plant.to_csv().replace(",y\n", ",gated\n", 1))["id"]
     gate.hold("chunk")
     options = {"stages": ["static"], "max_inputs": 5, "window_sizes": [100], "max_delay": None}

@@ -17,7 +17,7 @@ from tests.service.surveying import (
     transaction,
 )
 
-ROOM = 150_000  # bytes: enough for a survey's status, too few for a dataset or a result
+ROOM = 400_000  # bytes: enough for a survey's status, too few for a dataset or a result
 NO_ROOM = """
 CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql
 AS 'BEGIN RAISE disk_full; END';
@@ -56,15 +56,15 @@ def stored(url):
 
 
 def test_a_full_disk_stores_nothing_and_harms_nothing(start_server, database_url, gate):
-    server = start_server(database_url=database_url, log_level="ERROR")
+    server = start_server(database_url=database_url, workers=1, log_level="ERROR")
     client = server.client
     earlier = submit(client)
     succeeded(client, earlier)
     gate.hold("merge/2")
-    running = submit(client, "gated", keep=200)
+    running = submit(client, "gated", keep=1000)
     gate.reached("merge/2")
     before = stored(database_url)
-    digits = np.random.default_rng(0).integers(10, size=(20_000, 2))
+    digits = np.random.default_rng(0).integers(10, size=(50_000, 2))
     small_file_of_many_numbers = "a,b\n" + "".join(f"{a},{b}\n" for a, b in digits)
 
     with full_disk(server):

@@ -57,14 +57,16 @@ def test_queued_surveys_are_limited_listed_canceled_and_deleted(start_server, da
 
 
 def test_too_much_work_is_refused_and_a_stop_answers_waiting_requests(start_server):
-    server = start_server(workers=0, max_survey_seconds=0.05)
+    server = start_server(workers=0, max_survey_seconds=0.5, default_survey_seconds=0.001)
     rows = [[(row * (column + 3)) % 101 for column in range(61)] for row in range(2000)]
     table = {"columns": [*(f"u{column}" for column in range(60)), "y"], "rows": rows}
-    response = server.client.post("/v1/surveys", json=request(table=table, max_inputs=6))
+    response = server.client.post("/v1/surveys", json=request(table=table, max_inputs=8))
     assert "max_inputs" in problem(response, 422)
 
     survey_id = submit(server.client, table=table)  # left open, it is narrowed instead
-    assert any("max_inputs" in note for note in get(server.client, survey_id)["notes"])
+    survey = get(server.client, survey_id)
+    assert survey["settings"]["max_inputs"] < 4
+    assert survey["notes"]
     with socket.create_connection(("127.0.0.1", server.port)) as waiting:
         waiting.sendall(
             f"GET /v1/surveys/{survey_id}?wait=300 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
