@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tagsift.survey.result import Survey as Survey
     from tagsift.survey.run import run_survey as run_survey
     from tagsift.survey.training_set import training_set as training_set
+    from tagsift.survey.workload import SurveyLimits as SurveyLimits
     from tagsift.tables.convert import as_table as as_table
     from tagsift.tables.reading import read_table as read_table
     from tagsift.tables.table import Table as Table
@@ -38,6 +39,7 @@ _HOMES = {
     "Model": "models.model",
     "SplitCV": "splits.cv",
     "Survey": "survey.result",
+    "SurveyLimits": "survey.workload",
     "Table": "tables.table",
     "TagsiftError": "errors",
     "YRankKFold": "splits.cv",

@@ -39,6 +39,7 @@ def test_an_inline_table_comes_back_the_same():
         ({"times": ["2024-01-15"]}, "times has 1 values"),
         ({"times": ["2024-01-15", "15/01/2024"]}, "row 1"),
         ({"times": ["2024-01-15", "2024-01-16T00:00Z"]}, "offset"),
+        ({"times": ["2024-01-15T00:00Z", "0001-01-01T00:00+02:00"]}, "row 1 is outside"),
     ],
 )
 def test_a_faulty_inline_table_names_its_fault(change, cause):

@@ -92,8 +92,8 @@ def times_of(column: pl.Series) -> tuple[TimeArray, str | None]:
 
 
 def within_calendar(times: TimeArray) -> TimeArray:
-    """NaT for times that ISO 8601 cannot write."""
-    valid = (times >= np.datetime64("0001-01-01")) & (times < np.datetime64("9999-12-31"))
+    """NaT for times that ISO 8601 might not be able to write once a zone shifts them."""
+    valid = (times >= np.datetime64("0002-01-01")) & (times < np.datetime64("9999-01-01"))
     return np.where(valid, times, np.datetime64("NaT", "us"))
 
 

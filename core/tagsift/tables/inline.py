@@ -8,7 +8,7 @@ import numpy as np
 from tagsift.arrays import TimeArray
 from tagsift.errors import InputError
 from tagsift.schema import Schema
-from tagsift.tables.clock import TIME, iso_times
+from tagsift.tables.clock import TIME, iso_times, within_calendar
 from tagsift.tables.table import Table
 from tagsift.tables.wording import quoted
 
@@ -87,4 +87,7 @@ def _parse_times(texts: list[str | None]) -> tuple[TimeArray, str | None]:
         if (moment.tzinfo is None) != (epoch.tzinfo is None):
             raise InputError(f"table.times mixes times with and without an offset at row {row}.")
         ticks[row] = (moment - epoch) // datetime.resolution
-    return ticks.view(TIME), "UTC" if epoch and epoch.tzinfo else None
+    times = ticks.view(TIME)
+    if len(beyond := np.flatnonzero(np.isnat(within_calendar(times)) & ~np.isnat(times))):
+        raise InputError(f"table.times: row {beyond[0]} is outside the years 2 to 9998.")
+    return times, "UTC" if epoch and epoch.tzinfo else None
