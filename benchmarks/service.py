@@ -7,9 +7,9 @@ import os
 import signal
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -57,7 +57,7 @@ def _plant(rows: int, inputs: int) -> Plant:
 
 
 SMALL, USUAL, YEAR = Work(2000, 8), Work(20_000, 15), Work(525_600, 100, {"max_inputs": 4})
-TINY, LONG = Work(500, 4, {"keep": 10}), Work(100_000, 100, {"max_inputs": 4})
+TINY, LONG = Work(500, 4, {"keep": 10}), Work(30_000, 100, {"max_inputs": 5})
 DELAYS = {f"u{column:02d}": [1, 5, 9, 13] for column in range(4)}
 ARX = Work(
     20_000,
@@ -84,7 +84,7 @@ def start_running(server: Server, request: dict[str, Any]) -> str:
     return survey_id
 
 
-def seconds_of(action: Any) -> float:
+def seconds_of(action: Callable[[], object]) -> float:
     return best_seconds(action, repeats=1)
 
 
@@ -104,7 +104,8 @@ def speed(server: Server, long: Work) -> Rows:
     estimate = server.client.post("/v1/surveys/estimate", json=request).json()["seconds"]
     http = best_seconds(lambda: run(server, request), 2, budget=60)
     one_core, two_cores = long.library_seconds(1, 1), long.library_seconds(2, 2)
-    yield f"Survey of {long.rows:,} × {long.inputs}, s", http, f"estimated {estimate:.3g} s"
+    name = f"Survey of {long.rows:,} × {long.inputs}, subsets up to 5, s"
+    yield name, http, f"estimated {estimate:.3g} s"
     yield "Its speed, times the library's on one core", one_core / http, f"{one_core:.3g} s"
     yield "Its time, times the library's on two cores", http / two_cores, f"{two_cores:.3g} s"
 
@@ -161,20 +162,19 @@ def restart(folder: Path, url: str) -> Rows:
 
 
 def takeover(folder: Path, url: str, long: Work, fault: signal.Signals) -> Rows:
-    """Until the lost worker's chunk is queued again, which puts it ahead of its survey's others."""
-    with ExitStack() as stack:
-        lost, other = (
-            stack.enter_context(Process(["worker", "--workers", 1], folder, database_url=url))
-            for _ in range(2)
-        )
-        server = stack.enter_context(Server(folder, workers=0, database_url=url))
-        wait_until(lambda: "tagsift_workers 2.0" in server.client.get("/metrics").text)
+    """Until the lost worker is struck off, which comes just after its chunk is queued again."""
+    worker = partial(Process, ["worker", "--workers", 1], folder, database_url=url)
+    with worker() as lost, worker(), Server(folder, workers=0, database_url=url) as server:
+
+        def await_workers(count: int) -> None:
+            wait_until(lambda: f"tagsift_workers {count}.0" in server.client.get("/metrics").text)
+
+        await_workers(2)
         survey_id = start_running(server, long.request(server))
         signal_all(lost, fault)
-        seconds = seconds_of(lambda: wait_until(lambda: "queued again" in server.log + other.log))
-        yield f"Takeover after {fault.name}, s", seconds, ""
-        wait_gone(signal_all(lost, signal.SIGKILL) if fault == signal.SIGSTOP else [])
-        server.client.delete(f"/v1/surveys/{survey_id}").raise_for_status()
+        yield f"Takeover after {fault.name}, s", seconds_of(lambda: await_workers(1)), ""
+        wait_gone(signal_all(lost, signal.SIGKILL))
+        succeeded(server.client, survey_id)
 
 
 def database_costs(server: Server, long: Work) -> Rows:
@@ -202,7 +202,8 @@ def year(server: Server) -> Rows:
     seconds = time.perf_counter() - started
     found = {driver["name"] for driver in get(server.client, ids[0], "result")["inputs"]}
     verdict = "right" if found == YEAR.plant.delays.keys() else "wrong"
-    yield "Survey of 525,600 × 100, s", seconds, f"{verdict} inputs"
+    library = YEAR.library_seconds(2, 1)
+    yield "Survey of 525,600 × 100, s", seconds, f"library {library:.3g} s; {verdict} inputs"
     yield "Its peak memory in all processes, MB", peak, "shared pages counted in each"
 
 
@@ -213,7 +214,7 @@ def empty_database(kind: str) -> Iterator[tuple[Path, str]]:
 
 
 def measurements(kind: str, quick: bool) -> Rows:
-    long = Work(20_000, 100, LONG.options) if quick else LONG
+    long = Work(8000, 100, LONG.options) if quick else LONG
     with empty_database(kind) as (folder, url):
         yield from restart(folder, url)
         with Server(folder, database_url=url) as server:
