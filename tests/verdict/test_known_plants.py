@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import hard_plants
 from tagsift.example import EXAMPLE_TARGET, TAGS, example_table
-from tagsift.plants import FAMILIES, lag, operated, simulate, steps
+from tagsift.plants import FAMILIES, Family, lag, operated, simulate, steps
 from tests.verdict.judging import ROWS, found, has_note, labelled, noise, simple_plant, verdict
 
 
@@ -155,3 +155,31 @@ def test_a_gap_at_the_end_of_a_stop_does_not_carry_the_stop_on():
     result = verdict(plant.to_table())
     assert_finds(result, plant)
     assert not has_note(result, "breaks down")
+
+
+def test_lines_drawn_between_lab_values_do_not_shorten_the_delays():
+    plant = simulate(FAMILIES["lab"], seed=1)
+    at = np.flatnonzero(~np.isnan(plant.output))
+    drawn = np.interp(np.arange(len(plant.output)), at, plant.output[at]).round(3)
+    result = verdict(replace(plant, output=drawn).to_table())
+    assert_finds(result, plant)
+    assert result.target_kind == "lab"
+
+
+@pytest.mark.parametrize("seed", [300, 305])
+def test_a_follower_of_a_lab_value_is_no_input(seed):
+    plant = simulate(Family(drift=0.7, lab_every=30, followers=2, twins=1), seed)
+    result = verdict(plant.to_table())
+    assert_finds(result, plant)
+    assert sorted(result.followers) == sorted(plant.followers)
+
+
+def test_shutting_down_and_starting_up_belong_to_the_stop():
+    plant = simulate(FAMILIES["drift"], seed=1)
+    load = np.interp(np.arange(20_000) % 2_500, [0, 2_000, 2_030, 2_400, 2_430], [1, 1, 0, 0, 1])
+    flows = np.where(np.arange(15) % 2, load[:, None], 1)
+    result = verdict(
+        replace(plant, inputs=plant.inputs * flows, output=plant.output * load).to_table()
+    )
+    assert_finds(result, plant)
+    assert labelled(result, "stopped")[load < 0.8].all()

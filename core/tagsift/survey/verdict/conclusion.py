@@ -149,6 +149,6 @@ def _lab_notes(development: Development) -> list[str]:
         return []
     period = duration(float(np.median(np.diff(at))), samples.grid.sample_seconds)
     return [
-        f"{samples.target_name} is taken as a lab value, new about every {period}; repeats in "
+        f"{samples.target_name} is taken as a lab value, new about every {period}; values in "
         'between are not counted. If it is a sensor, set target_kind to "sensor".'
     ]

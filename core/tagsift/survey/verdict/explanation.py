@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagsift.arrays import likeness
-from tagsift.survey.verdict import chance
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.estimates import with_central_delays
-from tagsift.survey.verdict.fit import Fit, Response, empty_fit
+from tagsift.survey.verdict.fit import Fit
+from tagsift.survey.verdict.followers import still_follows
 from tagsift.survey.verdict.roles import Role
 from tagsift.survey.verdict.scan import Scanner
 from tagsift.survey.verdict.selection import Search
@@ -19,7 +18,6 @@ SHORTLIST = 24
 LATE_ENTRY_SCORE = 3.5
 MOST_CURVED = 50
 CURVED_DOUBT = 30  # so that this second search adds few false alarms
-ECHO = 0.7
 MOST_STAND_INS = 8
 
 
@@ -66,8 +64,10 @@ def explain(
     fit = with_central_delays(chosen, search.looped)
     fit = fit.having([fit.responses[n] for n in np.argsort(-fit.shares(), kind="stable")])
     drivers = [response.input for response in fit.responses]
-    for index in {*suspects, *search.followers}:
-        follows = index not in drivers and _still_follows(development, fit, index, len(roles))
+    for index in development.load({*suspects, *search.followers}):
+        follows = index not in drivers and (
+            index in search.unmasked or still_follows(fit, index, len(roles))
+        )
         roles[index] = "follower" if follows else "input"
     others = [index for index in having("input") if index not in drivers]
     alike = [development.load(_most_alike(development, index, others)) for index in drivers]
@@ -94,18 +94,6 @@ def _late_entries(development: Development, fit: Fit, waiting: list[int]) -> lis
             del development.problem.signals[index]
     best = sorted(scores, key=lambda index: -scores[index])[: SHORTLIST // 2]
     return [index for index in best if scores[index] > LATE_ENTRY_SCORE]
-
-
-def _still_follows(development: Development, fit: Fit, index: int, input_count: int) -> bool:
-    """A true follower repeats what the drivers leave unexplained, or the target as a whole."""
-    development.load([index])
-    problem = development.problem
-    for rest in fit, empty_fit(problem):
-        lead = Scanner(problem).leads(rest, [index])[0]
-        later = Response(index, -lead.later_by, (0.0,))
-        if lead.follows and chance.margin(rest, later, input_count) > 1:
-            return rest is fit or abs(likeness(problem.columns(later)[0], problem.target)) > ECHO
-    return False
 
 
 def _most_alike(development: Development, index: int, others: list[int]) -> list[int]:

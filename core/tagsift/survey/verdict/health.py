@@ -11,6 +11,7 @@ from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict import faults
 from tagsift.survey.verdict.echoes import echoes_an_input
+from tagsift.survey.verdict.lines import corners
 from tagsift.survey.verdict.stops import find_stops
 from tagsift.tables.held import changes, looks_held
 
@@ -40,20 +41,22 @@ def target_kind(samples: Samples) -> TargetKind:
     target = samples.target[: samples.development]
     present = np.flatnonzero(~np.isnan(target))
     is_sparse = len(present) > 1 and np.median(np.diff(present)) >= LAB_SPACING
-    return "lab" if is_sparse or looks_held(target) else "sensor"
+    return "lab" if is_sparse or looks_held(target) or corners(target) is not None else "sensor"
 
 
 def fresh_values(target: FloatArray, kind: TargetKind) -> FloatArray:
-    """The target without the repeats of a held lab value."""
+    """The target without what is held or drawn between lab values."""
     if kind == "sensor":
         return target
     present = np.flatnonzero(~np.isnan(target))
     # Lone values are samples of their own, even where two in a row come out equal.
     if len(present) < 2 or np.median(np.diff(present)) >= LAB_SPACING:
         return target
-    fresh, kept = np.full(len(target), np.nan), changes(target)
-    # What first shows after a hole was sampled at some unknown time within it.
-    kept = kept[(kept == 0) | ~np.isnan(target[kept - 1]) | (len(kept) > len(present) / 2)]
+    fresh, kept = np.full(len(target), np.nan), corners(target)
+    if kept is None:
+        kept = changes(target)
+        # What first shows after a hole was sampled at some unknown time within it.
+        kept = kept[(kept == 0) | ~np.isnan(target[kept - 1]) | (len(kept) > len(present) / 2)]
     fresh[kept] = target[kept]
     return fresh
 

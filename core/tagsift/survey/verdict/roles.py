@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray, likeness
+from tagsift.survey.verdict.lines import corners
 from tagsift.tables.held import changes
 
 Role = Literal["input", "copy", "lab_result", "follower", "constant", "empty"]
@@ -51,7 +52,8 @@ def _is_alike(tag: FloatArray, target: FloatArray) -> bool:
 
 def is_same_sample(tag: FloatArray, sampled_at: IntArray) -> bool:
     """Whether the tag only gets a new value when a lab target does, or at a steady time from it."""
-    news = changes(tag)[1:]
+    drawn = corners(tag)
+    news = changes(tag)[1:] if drawn is None else drawn
     if not FEWEST_SHARED <= len(news) <= len(sampled_at) / SAME_SAMPLE_SHARE:
         return False
     period = float(np.median(np.diff(sampled_at)))

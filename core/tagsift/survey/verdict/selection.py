@@ -6,6 +6,7 @@ import numpy as np
 
 from tagsift.survey.verdict import chance, loops
 from tagsift.survey.verdict.fit import Problem, Response, empty_fit
+from tagsift.survey.verdict.followers import fits_better_later
 from tagsift.survey.verdict.scan import Scanner
 from tagsift.survey.verdict.shapes import best_shape
 from tagsift.survey.verdict.stand_ins import are_twins
@@ -25,6 +26,8 @@ class Search:
     def __init__(self, problem: Problem, tried_count: int, forced: Iterable[int]) -> None:
         self.fit = empty_fit(problem)
         self.followers: set[int] = set()
+        self.unmasked: set[int] = set()
+        """The followers that had first passed for inputs."""
         self.looped: set[int] = set()
         self.near_misses: set[int] = set()
         """Inputs that might well matter, but that the record is too short to prove."""
@@ -32,6 +35,7 @@ class Search:
         self._tried_count = tried_count
         self._forced = set(forced)
         self._free: set[int] = set()
+        self._dropped: set[int] = set()
         self._acquitted: set[int] = set()
         for index in sorted(self._forced):
             self._add(tune(self.fit, self._scanner.leads(self.fit, [index])[0].response).response)
@@ -101,6 +105,7 @@ class Search:
             position = next((n for n in weakest_first if self._is_needless(n)), None)
             if position is None:
                 return
+            self._dropped.add(self.fit.responses[position].input)
             self.fit = self.fit.without(position).settled()
             self._retune()
 
@@ -143,13 +148,13 @@ class Search:
                     self.looped.add(response.input)
                     self._start_over_with(behind)
                     return True
-            elif response.input not in self._forced:
-                rest = self.fit.without(position)
-                lead = self._scanner.leads(rest, [response.input])[0]
-                if lead.follows and lead.later_score * lead.score > 0:
-                    self.followers.add(response.input)
-                    self.fit = rest.settled()
-                    return True
+            elif response.input not in self._forced and fits_better_later(self.fit, position):
+                self.followers.add(response.input)
+                self.unmasked.add(response.input)
+                self.fit = self.fit.without(position).settled()
+                self._free |= self._dropped
+                self._dropped = set()
+                return True
         return False
 
     def _start_over_with(self, response: Response) -> None:

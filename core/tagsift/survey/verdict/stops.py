@@ -14,16 +14,17 @@ SHORTEST_STOP = 3
 
 def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: slice) -> BoolArray:
     """Which samples of `part` are stopped, judged by how the tags run in `reference`."""
-    voters = []
+    voters, sagging = [], np.zeros(len(target[part]), np.int16)
     for tag in target, *inputs[:: 1 + len(inputs) // MOST_VOTERS]:
-        level = _running_level(tag[reference])
-        if level is not None:
-            voters.append(np.abs(tag[part]) < DOWN * level)
+        if running := _running_level(tag[reference]):
+            sizes, (level, lowest) = np.abs(tag[part]), running
+            voters.append(sizes < DOWN * level)
+            sagging += sizes < lowest
     stopped = np.zeros(len(target[part]), bool)
     if len(voters) < 2:
         return stopped
-    votes = np.array(voters).sum(axis=0, dtype=np.int16)
-    for start, stop in true_runs(votes >= max(2, VOTING_SHARE * len(voters))):
+    votes, quorum = np.array(voters).sum(axis=0, dtype=np.int16), max(2, VOTING_SHARE * len(voters))
+    for start, stop in true_runs(votes >= quorum):
         is_plain = np.median(votes[start:stop]) >= min(PLAIN_VOTES, len(inputs))
         stopped[start:stop] = stop - start >= SHORTEST_STOP and (
             is_plain or not _runs_on(target[part][start:stop], target[reference])
@@ -32,7 +33,12 @@ def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: s
     down_only_then = sum(
         np.count_nonzero(down & stopped) > 0.8 * np.count_nonzero(down) for down in voters
     )
-    return stopped & (down_only_then >= 2)
+    if down_only_then < 2:
+        return np.zeros_like(stopped)
+    # Shutting down and starting up belong to the stop.
+    for start, stop in true_runs(stopped | (sagging >= quorum)):
+        stopped[start:stop] = stopped[start:stop].any()
+    return stopped
 
 
 def _runs_on(now: FloatArray, usual: FloatArray) -> bool:
@@ -45,8 +51,8 @@ def _runs_on(now: FloatArray, usual: FloatArray) -> bool:
     )
 
 
-def _running_level(tag: FloatArray) -> float | None:
-    """The usual size of a tag that runs well away from zero, or None for any other tag."""
+def _running_level(tag: FloatArray) -> tuple[float, float] | None:
+    """The usual and the least size of a tag that runs well away from zero; None for any other."""
     sizes = np.sort(np.abs(thinned(tag)))
     if len(sizes) < 10:
         return None
@@ -55,4 +61,7 @@ def _running_level(tag: FloatArray) -> float | None:
     running = sizes[below_running : int(0.98 * len(sizes))]
     is_steady = 0 < running.std() < 0.25 * level
     passes_through = below_running - down > max(0.02 * len(sizes), 0.5 * down)
-    return level if is_steady and not passes_through else None
+    if not is_steady or passes_through:
+        return None
+    lower, upper = running[len(running) // 4], running[3 * len(running) // 4]
+    return level, max(DOWN * level, float(lower - 2 * (upper - lower)))
