@@ -211,7 +211,7 @@ def test_blocks_join_without_a_seam(monkeypatch):
         ("[[1, 2]]", "records"),
         ("[]", "no rows"),
     ],
-    ids=lambda value: ascii(value)[:30],
+    ids=lambda value: ascii(value[:4] if isinstance(value, bytes) else value)[:30],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, cause):
     assert cause in refusal(content)
