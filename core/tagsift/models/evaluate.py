@@ -1,5 +1,6 @@
 """Score a model on new data, and say whether it has degraded."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import Field
 from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.errors import InputError
 from tagsift.models.bias import with_bias_update
+from tagsift.models.fairness import sensor_faults, settling_errors
 from tagsift.models.model import Model
 from tagsift.models.predict import TargetTiming, free_run, measurements, require_inputs
 from tagsift.models.scores import Scores, score
@@ -22,6 +24,7 @@ DEGRADED_RATIO = 1.5
 CHANCE_DEVIATIONS = 2
 # An exact relation has an expected error of rounding size, and twice that is no fault.
 NEGLIGIBLE_ERROR = 1e-6
+SETTLED = 0.5  # of the expected error
 
 
 class EvaluationOptions(Selection, TargetTiming):
@@ -66,13 +69,26 @@ def evaluate(model: Model, data: Any, target_data: Any = None, **options: Any) -
     if not scored.any():
         raise InputError(f"No row has both a new value of {model.target!r} and a prediction.")
     share = float(run.extrapolated[scored].mean())
-    if 0 < share < 0.5:
-        # A stop or an upset is no fault of the model. Lasting operation out there is.
-        scored &= ~run.extrapolated
-        notes.append("The samples outside the trained range are not scored.")
+
+    def spare(unfair: BoolArray, where: str) -> None:
+        """A passing trouble is no fault of the model, but a lasting one must raise the alarm."""
+        if 0 < unfair.mean() <= 0.5:
+            scored[scored] = ~unfair
+            notes.append(f"Not scored: {counted(int(unfair.sum()), 'sample')} {where}.")
+
+    settling = settling_errors(model, selected.table, grid, skip_upsets=share < 0.5)
+    spare((run.extrapolated | np.isinf(settling))[scored], "outside the trained range")
+    spare(sensor_faults(measured[scored]), f"where {model.target} sticks, rattles or spikes")
+    settling[np.isinf(settling)] = 0
+    unsettled = settling[scored] > max(SETTLED * expected, np.median(settling[scored]))
+    spare(unsettled, "where the lags still settle after the start, a gap or a stop")
+
     measured = np.where(scored, measured, np.nan)
     corrected = with_bias_update(run.values, measured, model.bias, asked.wait(grid.sample_seconds))
-    return _judge(measured, run.values, corrected, expected, share, notes)
+    allowance = CHANCE_DEVIATIONS * float(np.sqrt(np.mean(settling[scored] ** 2)))
+    if allowance > expected:
+        notes.append("The limit is wider while the lags settle. Send earlier rows to narrow it.")
+    return _judge(measured, run.values, corrected, expected, allowance, share, notes)
 
 
 def _span_of(samples: IntArray, count: int) -> BoolArray:
@@ -87,6 +103,7 @@ def _judge(
     simulated: FloatArray,
     corrected: FloatArray,
     expected: float,
+    allowance: float,
     extrapolated_share: float,
     notes: list[str],
 ) -> Evaluation:
@@ -94,8 +111,9 @@ def _judge(
     if free.rmse is None:
         raise InputError("The target or its predictions are too large to score.")
     count = int(np.count_nonzero(~np.isnan(measured)))
-    ratio = DEGRADED_RATIO + CHANCE_DEVIATIONS / np.sqrt(2 * count)
-    limit = max(min(expected, 1e300) * ratio, NEGLIGIBLE_ERROR * np.nanstd(measured))
+    ratio = DEGRADED_RATIO + CHANCE_DEVIATIONS / math.sqrt(2 * count)
+    limit = min(math.hypot(expected * ratio, allowance), 1e300)
+    limit = max(limit, NEGLIGIBLE_ERROR * np.nanstd(measured))
     bias = float(np.nanmean(measured - simulated))
     degraded = bool(free.rmse > limit)
     summary = (
