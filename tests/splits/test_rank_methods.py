@@ -85,6 +85,17 @@ def test_k_rank_without_any_such_k_is_y_rank(inputs):
     assert any("y_rank was used instead" in note for note in found.notes)
 
 
+def test_k_rank_passes_over_a_k_whose_free_groups_miss_the_size():
+    # Two clusters would force the groups of two into calibration, and leave one of six.
+    data = {
+        "x": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 9, 9.1, 9.2, 9.3, 9.4, 9.5],
+        "y": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        "batch": [0, 1, 1, 1, 2, 2, 3, 3, 1, 1, 1, 4],
+    }
+    found = split(data, "y", inputs=["x"], group="batch", test_fraction=1 / 3, clusters=2)
+    assert found.test == [4, 5, 6, 7]
+
+
 def test_extremes_outrank_the_sizes_and_a_note_says_so():
     found = split(columns(*noise(5, 1)), "y", method="y_rank", test_fraction=0.8)
     assert list(map(len, sets(found))) == [2, 0, 3]

@@ -96,8 +96,8 @@ def size_notes(problem: Problem, sets: IntArray) -> list[str]:
         ("validation", VALIDATION, problem.validation_size),
     )
     notes = [
-        f"The {name} set has {counted(sizes[code], 'row')} instead of {size:,}: groups, identical "
-        "rows and rows forced into calibration, such as extremes, allow no nearer size."
+        f"The {name} set has {counted(sizes[code], 'row')} instead of {size:,}, because of "
+        "groups, identical rows or rows forced into calibration, such as extremes."
         for name, code, size in wanted
         if sizes[code] != size
     ]

@@ -32,6 +32,11 @@ class Problem:
     def held_size(self) -> int:
         return self.test_size + self.validation_size
 
+    def has_exact_sizes(self, sets: IntArray) -> bool:
+        """Given the set of each row."""
+        sizes = np.bincount(sets, minlength=TEST + 1)
+        return bool(sizes[TEST] == self.test_size and sizes[VALIDATION] == self.validation_size)
+
     def points(self) -> FloatArray:
         """Each bundle's scaled inputs, shape (bundles, axes)."""
         return self.bundles.mean(scaled_points(self.rows.inputs, self.rules)[0])

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagsift.arrays import BoolArray, IntArray
 from tagsift.splits.problem import CALIBRATION, TEST, VALIDATION, Problem
-from tagsift.splits.sizes import take
+from tagsift.splits.sizes import take, take_both
 
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -19,7 +19,13 @@ def settle(problem: Problem, for_test: IntArray, for_validation: IntArray) -> In
         # The test set may have used up the small bundles that validation needed.
         other, other_miss = _claim(sizes, claims[::-1])
         if other_miss < miss and (other == TEST).any():
-            sets = other
+            sets, miss = other, other_miss
+    if miss and validation_size:
+        # Each set may need a bundle that the other takes when it chooses first.
+        both = take_both(sizes[for_test], test_size, validation_size)
+        if both and len(both[0]) + len(both[1]) < len(sizes):
+            sets[:] = CALIBRATION
+            sets[for_test[both[0]]], sets[for_test[both[1]]] = TEST, VALIDATION
     return sets[problem.bundles.of_row]
 
 
@@ -31,10 +37,9 @@ def settle_proposal(
     Where bundles of several rows make the sizes inexact, a few change sets. They are spread
     evenly along `order`, which defaults to the rows' own.
     """
-    sizes = problem.bundles.sizes
-    counts = np.bincount(proposal, sizes, minlength=TEST + 1)
-    if (counts[TEST], counts[VALIDATION]) == (problem.test_size, problem.validation_size):
-        return proposal[problem.bundles.of_row]
+    sets = proposal[problem.bundles.of_row]
+    if problem.has_exact_sizes(sets):
+        return sets
     movable = np.flatnonzero(free) if order is None else order[free[order]]
     movable = movable[np.argsort((np.arange(len(movable)) * GOLDEN_RATIO + 0.5) % 1)]
 

@@ -9,6 +9,8 @@ from tagsift.arrays import IntArray
 
 # How many bundles near the cut may change sides, tried in turn until a size is exact.
 SWAP_WIDTHS = (8, 64, 512, 2048)
+# Bundles × test rows × validation rows, in bytes, of a search for both sizes at once.
+MOST_JOINT_CELLS = 50_000_000
 
 
 def rows_for(fraction: float, row_count: int) -> int:
@@ -54,6 +56,34 @@ def take(sizes: IntArray, wanted: int) -> IntArray:
         if 2 * abs(sizes[picked].sum() - missing) <= step or width >= len(sizes):
             break
     return np.concatenate([kept, picked])
+
+
+def take_both(sizes: IntArray, first: int, second: int) -> tuple[list[int], list[int]] | None:
+    """Two separate lists of positions in `sizes` with exactly these sums; early ones first."""
+    if len(sizes) * (first + 1) * (second + 1) > MOST_JOINT_CELLS:
+        return None
+    # reachable[i, a, b] says whether sizes[:i] has two separate subsets that add up to a and b.
+    reachable = np.zeros((len(sizes) + 1, first + 1, second + 1), dtype=bool)
+    reachable[0, 0, 0] = True
+    for size, before, after in zip(sizes, reachable, reachable[1:], strict=False):
+        after |= before
+        after[size:] |= before[:-size]
+        after[:, size:] |= before[:, :-size]
+    if not reachable[-1, first, second]:
+        return None
+
+    for_first, for_second = [], []
+    for position in reversed(range(len(sizes))):
+        size, before = int(sizes[position]), reachable[position]
+        if before[first, second]:
+            continue
+        if size <= first and before[first - size, second]:
+            for_first.append(position)
+            first -= size
+        else:
+            for_second.append(position)
+            second -= size
+    return for_first, for_second
 
 
 def _by_use_in_a_swap(sizes: IntArray, cut: int) -> IntArray:

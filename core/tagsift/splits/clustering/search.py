@@ -155,7 +155,7 @@ class _Scan:
         if passed_over:
             notes.append(
                 f"k = {passed_over[0]} has a better silhouette than k = {k}, but the extremes of "
-                "its clusters leave too few rows to hold out."
+                "its clusters leave no room for the held-out rows."
             )
         if len(sample) < len(labels):
             notes.append(
