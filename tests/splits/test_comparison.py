@@ -114,6 +114,14 @@ def test_holdouts_keep_groups_whole():
     assert not any(set(rest % 12) & set(held % 12) for rest, held in holdouts)
 
 
+@pytest.mark.parametrize(("others", "fraction"), [(1, 0.3), (5, 0.1), (1, 0.6)])
+def test_a_giant_group_in_a_holdout_leaves_the_rest_to_calibrate_on(others, fraction):
+    batch = np.minimum(np.arange(25), others)
+    data = {**columns(*noise(25, 2)), "batch": batch}
+    found = compare_splits(data, "y", group="batch", test_fraction=fraction, methods=["random"])
+    assert found.methods[0].outside_rmse > 0
+
+
 def test_slow_methods_are_left_out_by_default_and_refused_by_name():
     options = ComparisonOptions(target="y")
     rows, _ = usable_rows(as_table(columns(*noise(300_000, 2))), options)

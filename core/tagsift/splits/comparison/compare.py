@@ -24,7 +24,7 @@ from tagsift.splits.plot import plot_points
 from tagsift.splits.problem import CALIBRATION, TEST, Choice, method_named
 from tagsift.splits.results import Comparison, MethodScores, PredictedAgainstReal
 from tagsift.splits.rows import Rows
-from tagsift.splits.sizes import positions
+from tagsift.splits.sizes import positions, rows_for
 from tagsift.tables.wording import listed
 
 STANDARD_ERRORS = 2.0
@@ -109,6 +109,8 @@ class _Study:
 
     def _calibration(self, name: MethodName, first: Choice, offered: IntArray) -> IntArray:
         """The rows that the method calibrates on when it is offered only these."""
+        if rows_for(self.options.test_fraction, len(offered)) in (0, len(offered)):
+            return offered  # too few to split, as when the holdout has a giant group
         rules, rest = self.options, self.rows.where(np.isin(self.every, offered, kind="table"))
         if first.clusters is not None:
             # The number of clusters comes from the inputs alone, so it tells nothing of a holdout.
