@@ -10,6 +10,7 @@ from tagsift.models.bias import last_known
 from tagsift.models.describe import describe
 from tagsift.models.predict import predict
 from tagsift.models.scores import score
+from tagsift.tables.grid_rules import GridRules
 from tests.models.examples import MODELS, minutes, model, naive_predictions, record, source
 
 every_model = pytest.mark.parametrize("each", MODELS.values(), ids=MODELS)
@@ -163,3 +164,29 @@ def test_scores_follow_their_definitions():
 def test_a_model_that_cannot_run_is_refused(fields, reason):
     with pytest.raises(ValidationError, match=reason):
         model(IDENTITY, **fields)
+
+
+@pytest.mark.parametrize("placement", ["nearest", "latest"])
+@pytest.mark.parametrize("name", MODELS)
+def test_a_row_that_shares_its_sample_gets_the_value_it_would_get_as_the_last(name, placement):
+    rng = np.random.default_rng(3)
+    rules = GridRules(sample_seconds=60, placement=placement, late_seconds=10, max_gap=1)
+    inputs = [each.model_copy(update={"delay": each.delay % 2}) for each in MODELS[name].inputs]
+    each = MODELS[name].model_copy(update={"grid": rules, "inputs": inputs})
+    # A few extra rows, so that the logger keeps its beat.
+    times = np.sort(np.append(minutes(100), minutes(100)[4::5] + np.timedelta64(5, "s")))
+    data = {tag: 10 + rng.normal(size=120) for tag in "aby"} | {"time": times}
+    data["b"][rng.random(120) < 0.3] = np.nan
+    whole = predict(each, data, bias_update=True).values
+    for stop in range(1, 121):
+        head = {tag: values[:stop] for tag, values in data.items()}
+        last = predict(each, head, bias_update=True).values[-1]
+        assert last == pytest.approx(whole[stop - 1], nan_ok=True)
+
+
+def test_an_unevenly_timed_row_is_predicted_from_its_own_inputs():
+    seconds = np.cumsum(np.random.default_rng(4).integers(1, 120, 400)).astype("timedelta64[s]")
+    data = record(gaps=False) | {"time": minutes(1)[0] + seconds}
+    rules = GridRules(sample_seconds=30, placement="latest")
+    values = predict(MODELS["static"].model_copy(update={"grid": rules}), data).values
+    assert values == pytest.approx(3 + 2 * data["a"] - data["b"])

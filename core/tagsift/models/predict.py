@@ -10,6 +10,7 @@ from pydantic import Field
 from tagsift.arrays import BoolArray, FloatArray
 from tagsift.errors import InputError, LimitError
 from tagsift.models.bias import new_measurements, with_bias_update
+from tagsift.models.early_rows import early_outputs
 from tagsift.models.filters import delayed
 from tagsift.models.model import MAX_SAMPLES, Model, ModelInput
 from tagsift.models.simulate import respond, valid
@@ -79,10 +80,13 @@ def predict(
         values = with_bias_update(values, measured, model.bias, when.wait(grid.sample_seconds))
         if np.isnan(measured - run.values).all():
             notes.append(f"No new value of {model.target} lies beside a prediction to correct it.")
-    sample = grid.known_sample_of_row
+    sample = grid.known_sample_of_row if grid.rules.averaged else grid.sample_of_row
+    values = np.where(sample >= 0, values[sample], np.nan)
+    rows, outputs = early_outputs(model, table, grid)
+    values[rows] = outputs + (values[rows] - run.values[sample[rows]])
     return Prediction(
-        values=np.where(sample >= 0, values[sample], np.nan),
-        extrapolated=(sample >= 0) & run.extrapolated[sample],
+        values=values,
+        extrapolated=~np.isnan(values) & run.extrapolated[sample],
         notes=notes,
     )
 

@@ -1,12 +1,15 @@
 """Run a model free, on samples of its grid."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import numpy as np
 
 from tagsift.arrays import FloatArray
 from tagsift.models.filters import delayed, first_order, transfer
 from tagsift.models.model import Bounds, Curve, Lag, Model, ModelInput
+
+Signal = TypeVar("Signal")
 
 
 def simulate(model: Model, inputs: Mapping[str, FloatArray]) -> FloatArray:
@@ -23,12 +26,21 @@ def valid(source: ModelInput, values: FloatArray) -> FloatArray:
     return values
 
 
-@np.errstate(all="ignore")
 def respond(model: Model, arriving: Callable[[ModelInput], FloatArray]) -> FloatArray:
     """The output, given each input's delayed values. What overflows has no value.
 
     Inputs are asked for once, one at a time, to spare memory. A single value stands still.
     """
+    return combine(model, arriving, follow)
+
+
+@np.errstate(all="ignore")
+def combine(
+    model: Model,
+    arriving: Callable[[ModelInput], Signal],
+    follow: Callable[[Lag, list[float], Signal], FloatArray],
+) -> FloatArray:
+    """The output, given a way to `follow` each path."""
     total = np.array(model.intercept / model.a_sum)
     in_products, kept = {factor.input for factor in model.factors}, {}
     for source in model.inputs:
@@ -50,9 +62,11 @@ def respond(model: Model, arriving: Callable[[ModelInput], FloatArray]) -> Float
 
 def follow(lag: Lag, a: list[float], values: FloatArray) -> FloatArray:
     """The signal at the end of one path."""
-    if lag.square:
-        values = bounded(lag.square, values) ** 2
-    return transfer(first_order(values, lag.pole), lag.b, a)
+    return transfer(first_order(start_of(lag, values), lag.pole), lag.b, a)
+
+
+def start_of(lag: Lag, values: FloatArray) -> FloatArray:
+    return bounded(lag.square, values) ** 2 if lag.square else values
 
 
 def bounded(bounds: Bounds, values: FloatArray) -> FloatArray:
