@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from tagsift.example import TAGS
 from tagsift.plants import FAMILIES, Family, simulate
 from tagsift_service.cli import main
+from tagsift_service.cli.display import print_survey
 from tests.service.harness import TAGSIFT, environment, free_port, wait_until
 
 PLANT = simulate(Family(drivers=2, noise=0.1), seed=3, rows=3000, inputs=4)
@@ -251,3 +252,11 @@ def test_a_bad_setting_ends_the_start_without_showing_its_secret(settings, code,
     assert named in result.stderr
     assert "hush-hush" not in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_lags_are_printed_in_no_finer_unit_than_the_step():
+    answer = as_json("survey plant.csv --target y")
+    answer["inputs"][0] |= {"delay": 0, "time_constant": 1.5}
+    with CliRunner().isolation() as (printed, *_):
+        print_survey(answer)
+        assert "0 min 1.5 min" in " ".join(printed.getvalue().decode().split())

@@ -12,8 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from tagsift.report.formats import between, count, number, percent, score
-from tagsift.survey.verdict.wording import duration
+from tagsift.report.formats import between, count, lag, number, percent, score
 from tagsift_service.cli import backend
 from tagsift_service.cli.backend import Json
 from tagsift_service.cli.exits import printable
@@ -75,8 +74,8 @@ def _print_verdict(answer: Json) -> None:
         (
             [
                 " or ".join([driver["name"], *driver["stand_ins"]]),
-                duration(driver["delay"], answer["sample_seconds"]),
-                duration(driver["time_constant"], answer["sample_seconds"]),
+                lag(driver["delay"], answer["sample_seconds"]),
+                lag(driver["time_constant"], answer["sample_seconds"]),
                 number(driver["gain"]),
                 between(driver["gain_low"], driver["gain_high"]),
                 percent(driver["share"]),
