@@ -67,3 +67,11 @@ def test_the_page_allows_only_its_own_code(sqlite_server):
     script = sqlite_server.client.get("/static/main.js")
     assert script.headers["content-type"].startswith("text/javascript")
     assert script.headers["cache-control"] == "no-cache"
+
+
+def test_no_axis_title_is_cut_off(page, sqlite_server):
+    name = "DRUM_MOTOR_POWER_MW_AVG_2"
+    page.goto(sqlite_server.url)
+    choose_file(page, f"{name},b\n" + "".join(f"{row % 7},{row % 5}\n" for row in range(30)))
+    plot = drawn_plot(page, name)
+    assert plot.locator(".ytitle").bounding_box()["y"] >= plot.bounding_box()["y"]

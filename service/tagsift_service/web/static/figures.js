@@ -42,7 +42,7 @@ export function trendFigure({ column, unit, rows, times, values }, zone, height)
     layout: {
       height,
       xaxis,
-      yaxis: axis(withUnit(column, unit).length > height / 7 ? "Value" : column, unit),
+      yaxis: axis(withUnit(column, unit).length > height / 9 ? "Value" : column, unit),
     },
   };
 }
