@@ -10,7 +10,7 @@ from tests.tables.reading import numbers, read, refusal, workbook
 def column(cells, separator=";", **options):
     """The cells beside a counter that says nothing about the decimal mark."""
     lines = [f'{row}{separator}"{cell}"' for row, cell in enumerate(cells)]
-    return read("\n".join([f"n{separator}x", *lines]), encoding="utf-8", **options)
+    return read("\n".join([f"n{separator}x", *lines]), **options)
 
 
 @pytest.mark.parametrize("separator", [";", ",", "\t"])

@@ -15,7 +15,6 @@ CODES = (
     *(999.0, 999.9, 999.99, 9999.0, 9999.9, 9999.99, 99999.0, 999999.0, 32767.0, 65535.0),
 )
 HUGE, FAR_BELOW_HUGE, MOST_HUGE_CODES = 1e20, 1e15, 3
-FEWEST_OTHER_VALUES = 3
 
 
 def plain_codes(columns: Sequence[FloatArray]) -> list[list[float]]:
@@ -65,9 +64,9 @@ def _is_plain(code: float, others: FloatArray, is_known: bool) -> bool:
         return is_sure
     gap = max(others[0] - code, code - others[-1])
     spread = others[-1] - others[0]
-    if gap < abs(code) / 2 or (
-        len(others) < FEWEST_OTHER_VALUES and abs(code) < 9000 and not is_sure
-    ):
+    # One or two other values say little about the range, unless they lie close together.
+    is_thin = len(others) == 1 or (len(others) == 2 and gap < 20 * spread)
+    if gap < abs(code) / 2 or (is_thin and abs(code) < 9000 and not is_sure):
         return False
     # A setting that moves in steps, such as -200, 0 and 200, has gaps of that size elsewhere too.
     if len(others) > 1 and gap < 3 * np.quantile(np.diff(others), 0.9 if not is_sure else 0.5):

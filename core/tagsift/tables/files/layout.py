@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 
 from tagsift.errors import InputError
 from tagsift.tables.files.options import ReadOptions
-from tagsift.tables.files.vocabulary import TIME_NAME, UNIT, Kind, kind_of
+from tagsift.tables.files.vocabulary import LABEL_NAME, TAG_NAME, TIME_NAME, UNIT, Kind, kind_of
 from tagsift.tables.wording import counted, quoted
 
 HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 10_000, 30
@@ -48,11 +48,17 @@ def head_length(width: int, options: ReadOptions) -> int:
     return min(named, 100_000) + max(FEWEST_HEAD_ROWS, min(HEAD_ROWS, HEAD_CELLS // max(1, width)))
 
 
+def _is_rule(row: list[str]) -> bool:
+    """SQL tools underline the names with dashes."""
+    return not "".join(row).strip("-=+ ") and any("-----" in c or "=====" in c for c in row)
+
+
 class _Head:
     """The first rows, and what each column holds once the data has begun."""
 
     def __init__(self, rows: Rows) -> None:
         self.rows = [[cell.strip() for cell in row] for row in rows]
+        self.rows = [[""] if _is_rule(row) else row for row in self.rows]
         self.kinds = [[kind_of(cell) for cell in row] for row in self.rows]
         self.filled = [index for index, row in enumerate(self.rows) if any(row)]
         valued = [i for i in self.filled if {Kind.NUMBER, Kind.TIME} & set(self.kinds[i])]
@@ -91,7 +97,8 @@ class _Head:
         """Below the names, a row needs less to count: its time or its values may be missing."""
         if self.is_data(row):
             return True
-        if self.count(row, self.times, Kind.WORD) or self.rows[row][0].startswith("#"):
+        is_comment = self.rows[row][0].startswith("#") and self.kinds[row][0] is not Kind.STATUS
+        if is_comment or self.count(row, self.times, Kind.WORD):
             return False
         cells = self.cells(row, self.numbers)
         if not cells:
@@ -99,13 +106,19 @@ class _Head:
         is_units = self.unit_share(row) and not self.count(row, self.numbers, Kind.NUMBER)
         return not is_units and self.count(row, self.numbers, Kind.WORD) <= len(cells) / 2
 
+    def is_remark(self, row: int) -> bool:
+        """A comment, or figures about each tag, such as the count of its values."""
+        figures = self.count(row, self.numbers, Kind.NUMBER)
+        return self.rows[row][0].startswith("#") or figures == len(self.cells(row, self.numbers))
+
     def names_all_columns(self, row: int) -> bool:
         words = self.count(row, self.values, Kind.WORD)
         return words >= 0.9 * len(self.values) and len(set(self.rows[row])) > min(1, words - 1)
 
     def unit_share(self, row: int) -> float:
         cells = self.cells(row, self.numbers)
-        return sum(bool(UNIT.match(cell)) for cell in cells) / max(1, len(cells))
+        units = [c for c in cells if UNIT.match(c) and (c == "-" or kind_of(c) is not Kind.STATUS)]
+        return len(units) / max(1, len(cells))
 
 
 def find_layout(rows: Rows, options: ReadOptions) -> Layout:
@@ -129,7 +142,11 @@ def find_layout(rows: Rows, options: ReadOptions) -> Layout:
     if max(header or 0, units or 0) > start or start in (header, units):
         raise InputError("data_line must come after header_line and units_line.")
     headings = _headings(head, header, units, start)
-    holds_numbers = [column not in head.others for column in range(len(headings))]
+    holds_numbers = [
+        column not in head.others
+        and not (LABEL_NAME.match(heading.name) or TAG_NAME.match(heading.name))
+        for column, heading in enumerate(headings)
+    ]
     return Layout(header, units, start, headings, holds_numbers, _notes(head, header, units, start))
 
 
@@ -174,6 +191,9 @@ def _name_count(head: _Head, row: int) -> int:
 def _could_name_columns(head: _Head, row: int, start: int) -> bool:
     """A lone cell is a title, unless it stands over a column of values, right above the data."""
     cells = head.rows[row]
+    stands_apart = not any(head.rows[start - 1]) and len(cells) < head.width - 1
+    if stands_apart or (cells[0].startswith("# ") and len(cells) < head.width):
+        return False
     return sum(map(bool, cells)) > 1 or (not cells[0] and row >= start - 2)
 
 
@@ -181,6 +201,7 @@ def _rank_as_names(head: _Head, row: int) -> tuple[bool | int, ...]:
     names = head.cells(row, head.values)
     return (
         not head.count(row, head.values, Kind.TIME),
+        head.count(row, head.values, Kind.STATUS) < len(names),
         len(head.cells(row, head.numbers)) >= 0.9 * len(head.numbers),
         any(TIME_NAME.search(name) for name in head.cells(row, head.times)),
         head.unit_share(row) < 0.5,
@@ -224,7 +245,7 @@ def _units_row(head: _Head, header: int | None, start: int) -> int | None:
     if header is None:
         return None
     below = [row for row in head.filled if header < row < start and head.cells(row, head.numbers)]
-    below = [row for row in below if not head.rows[row][0].startswith("#") or head.unit_share(row)]
+    below = [row for row in below if not head.is_remark(row) or head.unit_share(row)]
     best = max(
         below or [row for row in head.filled if row < header], key=head.unit_share, default=None
     )

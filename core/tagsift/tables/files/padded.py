@@ -39,6 +39,9 @@ class Padding:
             cells = joined_date_and_time(cells[cells[0] == "#" :], self.width)
             if len(cells) == self.width:
                 return cells
+        names = re.findall(r'"[^"]*"', line)
+        if len(names) == self.width - 1 and " ".join(names) == line.strip():
+            return ["", *names]  # R writes no name over its row labels
         if placed := self._by_position(line):
             return placed
         if _is_data(_split(line, ANY_GAP)):

@@ -92,7 +92,7 @@ def _json_columns(document: Any, size: int, limits: ReadLimits) -> dict[str, lis
     """From records, which an object may wrap, or from an object of equally long lists."""
     if isinstance(document, dict):
         lists = [value for value in document.values() if isinstance(value, list) and value]
-        records = [value for value in lists if isinstance(value[0], dict)]
+        records = [value for value in lists if isinstance(value[0], dict | list)]
         if len(records) == 1:
             document = records[0]
         elif len(lists) == len(document) and len({len(value) for value in lists}) == 1:

@@ -113,9 +113,10 @@ def _named_by_tag(block: Group, blocks: list[Group]) -> Group:
 
 def _with_quality(group: Group, options: ReadOptions) -> Group:
     """Apply each quality column to the tag before it, if it is plainly that tag's."""
+    worded = [quality.is_worded_quality(cells) for cells in group.columns[1:]]
     for index, (tag, flags) in enumerate(pairwise(group.columns)):
-        is_own = len(group.columns) == 2 or flags.name.startswith(tag.name)
-        if flags.name == options.quality_column or (is_own and quality.is_worded_quality(flags)):
+        is_own = len(worded) == 1 or sum(worded) > 1 or flags.name.startswith(tag.name)
+        if flags.name == options.quality_column or (is_own and worded[index]):
             group.bad[index] = quality.bad_rows(flags, options)
     return group
 
@@ -131,9 +132,11 @@ def _long_columns(
     value = _named(others, options.value_column, "value_column", vocabulary.VALUE_NAME)
     rest = [cells for cells in others if cells is not tag and cells is not value]
     rest = [c for c in rest if not quality.is_quality(c) and not vocabulary.UNIT_NAME.match(c.name)]
-    if tag is not None and value is not None:
+    if tag is not None and value is not None and (asked or tag.name.lower() != "name"):
         return tag, value
     numeric = [Content(cells).holds_numbers for cells in rest]
+    if tag is not None and value is not None:  # beside other numbers, a name may be a person's
+        return (tag, value) if not any(numeric) or _takes_turns(tag, time) else None
     numbers = [cells for cells, holds in zip(rest, numeric, strict=True) if holds]
     texts = [cells for cells, holds in zip(rest, numeric, strict=True) if not holds]
     if value is None and len(numbers) == 1:
@@ -185,6 +188,8 @@ def _from_long(
         flags = columns[position_of(columns, options.quality_column, "quality_column")]
     bad = None if flags is None else quality.bad_rows(flags, options)
     units = _named(others, None, "", vocabulary.UNIT_NAME)
+    # Ignition has a column for each type of value, of which a tag fills one.
+    spares = [c for c in others if not options.value_column and vocabulary.VALUE_NAME.match(c.name)]
     names, codes = factorize(tags.as_text())
     limits.check_size(0, len(names))
     order = np.argsort(codes.astype(np.int32), kind="stable")
@@ -194,7 +199,8 @@ def _from_long(
         if not name.startswith("$RT_"):  # WinCC logs its own stops and counts under such names
             rows = order[start:stop]
             unit = "" if units is None else units.text_at(rows[0])
-            cells = values.take(rows).named(name, unit)
+            taken = (column.take(rows) for column in (values, *spares))
+            cells = max(taken, key=lambda column: bool(column.filled().any())).named(name, unit)
             groups.append(Group(time.take(rows), [cells], {} if bad is None else {0: bad[rows]}))
     if not groups:
         raise InputError(f"Column {tags.name!r} names no tags.")
@@ -204,6 +210,8 @@ def _from_long(
         "value_column": values.name,
     }
     report["quality_column"] = None if flags is None else flags.name
-    unused = [cells.name for cells in others if cells is not flags and cells is not units]
+    unused = [
+        cells.name for cells in others if all(cells is not c for c in (flags, units, *spares))
+    ]
     notes = [f"Left out of the long shape: {listed(unused)}."] if unused else []
     return Shaped(groups, report, notes)

@@ -79,7 +79,10 @@ def encoding_of(file: BinaryIO) -> str:
     stretches = iter(partial(file.read, ENCODING_SAMPLE), b"")
     sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
     sample = sample if len(sample) < ENCODING_SAMPLE else sample.rstrip(bytes(range(128, 256)))
-    match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Scoring chunks as prose garbles or refuses symbols such as ≤, so the first that decodes wins.
+    match = charset_normalizer.from_bytes(
+        sample, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
     if match is None:
         raise InputError(
             "The file is no workbook or Parquet file, and no text in UTF-8, UTF-16 or "

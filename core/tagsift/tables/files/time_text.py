@@ -19,7 +19,7 @@ ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 
 ZONE_HOURS |= {"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
 ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9, "AEST": 10, "AEDT": 11}
 _SUFFIX = (
-    r"\s?(?<half>[AaPp])?(?:\.?[Mm]\.?)?"
+    r"\s?(?<half>[AaPp])?(?:\.?\s?[Mm]\.?)?"
     rf"\s?(?<zone>{'|'.join(sorted(ZONE_HOURS, key=len, reverse=True))})?"
     r"\s?(?:(?<sign>[-+])(?<zone_hour>[0-9]{1,2}):?(?<zone_minute>[0-9]{2})?)?"
 )
@@ -34,6 +34,7 @@ _ANY_CLOCK_START = (
 )
 _YEAR_LAST = r"^(.*\s[0-9]{1,2})\s([0-9]{1,2}:.*)\s([0-9]{4})$"
 _COLON_AFTER_YEAR = r"([A-Za-z/][0-9]{4}):"
+_HYPHEN_AFTER_DATE = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})-([0-9]{2})[.-]([0-9]{2})[.-]"
 _CLOCK_FIRST = r"^([0-9]{1,2}:[0-9:.,]+(?:\s?[AaPp][Mm])?)\s+([0-9].*[-/.].*)$"
 _DATE_AND_DIGITS = r"^([0-9]{8})[\sT_]?([0-9]{2})([0-9]{2}(?:[0-9]{2})?(?:[.Z+-].*)?)$"
 
@@ -79,6 +80,7 @@ def split_date_and_clock(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
     for pattern, usual_order in (
         (_YEAR_LAST, "${1} ${3} ${2}"),
         (_COLON_AFTER_YEAR, "${1} "),
+        (_HYPHEN_AFTER_DATE, "${1} ${2}:${3}:"),
         (_CLOCK_FIRST, "${2} ${1}"),
         (_DATE_AND_DIGITS, "${1} ${2}:${3}"),
     ):
@@ -95,6 +97,13 @@ def looks_like_dates(texts: pl.Series) -> bool:
     """Whether most of a few cells, spread over a column, begin with a date."""
     date_texts, _ = split_date_and_clock(texts)
     return sum(bool(dates.readings(text.strip())) for text in date_texts) > len(texts) / 2
+
+
+def has_own_clocks(texts: pl.Series) -> bool:
+    """Whether dates carry a time of day. Midnight is none, and a footer's does not count."""
+    ticks, _ = clock_ticks(split_date_and_clock(texts)[1])
+    timed = texts.filter(~np.isnat(ticks) & (ticks.view(np.int64) != 0))
+    return len(timed) > 0.3 * len(texts) and looks_like_dates(timed[:9])
 
 
 def read_written_times(

@@ -9,7 +9,7 @@ import polars as pl
 from tagsift.arrays import BoolArray, IntArray, TimeArray
 from tagsift.errors import InputError
 from tagsift.tables import clock
-from tagsift.tables.files import time_numbers, time_text
+from tagsift.tables.files import dates, time_numbers, time_text
 from tagsift.tables.files.cells import Cells
 from tagsift.tables.files.layout import Heading
 from tagsift.tables.files.options import DateOrder, ReadOptions
@@ -22,6 +22,7 @@ from tagsift.tables.wording import quoted
 
 PROBED_CELLS = 40
 _CLOCK_NAME = re.compile(r"(?i)^(?:time|hour|hr|hhmm(?:ss)?|(?:uhr)?zeit|hora|heure)$")
+_COUNT_NAME = re.compile(r"(?i)elapsed|durat|(?:run|up).?time|count|candidat|[\s_]id$")
 _CLOCK_TEXT = r"^[0-9]{1,2}(?:[:h][0-9]{2}|\.[0-9]{2}\.[0-9]{2}$|\s?[AaPp][Mm]$)"
 
 
@@ -101,10 +102,21 @@ def _time_positions(columns: list[Cells], options: ReadOptions) -> list[int]:
     settled = {*options.text_columns, *options.number_columns, options.clock_column}
     free = [index for index, column in enumerate(columns) if column.name not in settled]
     written = [index for index in free if _holds_dates(columns[index])]
-    numeric = [] if written else [index for index in free if _holds_time_numbers(columns, index)]
-    if options.time_format and free and not written + numeric:
+    if not all(_only_labels_days(columns, index, options) for index in written):
+        return written
+    found = [i for i in free if i not in written and _holds_time_numbers(columns, i)] or written
+    if options.time_format and free and not found:
         return [next((i for i in free if TIME_NAME.search(columns[i].name)), free[0])]
-    return written + numeric
+    return found
+
+
+def _only_labels_days(columns: list[Cells], position: int, options: ReadOptions) -> bool:
+    """Dates that repeat and have no time of day give way to epoch counts or serials."""
+    probe = _probe(columns[position])
+    if probe is None or time_text.has_own_clocks(probe):
+        return False
+    texts = columns[position].texts
+    return texts.n_unique() < len(texts) and _clock_position(columns, position, options) is None
 
 
 def _probe(cells: Cells) -> pl.Series | None:
@@ -137,7 +149,7 @@ def holds_clock(cells: Cells) -> bool:
 def _holds_time_numbers(columns: list[Cells], index: int) -> bool:
     cells = columns[index]
     unnamed_first = index == 0 and not cells.heading.name
-    if not (TIME_NAME.search(cells.name) or unnamed_first):
+    if not (TIME_NAME.search(cells.name) or unnamed_first) or _COUNT_NAME.search(cells.name):
         return False
     values = numbers_in(cells)
     if time_numbers.number_format(cells.name, values) is None:
@@ -194,14 +206,26 @@ def _from_numbers(cells: Cells, position: int, asked: str | None) -> TimeColumn:
 def _from_text(columns: list[Cells], position: int, options: ReadOptions) -> TimeColumn:
     cells = columns[position]
     probe = cells.texts.gather_every(1 + len(cells.texts) // 1009)
-    own_clocks = time_text.split_date_and_clock(probe)[1]
-    has_only_dates = not own_clocks.str.contains("[1-9]").any()
-    partner = _clock_position(columns, position, options) if has_only_dates else None
+    partner = (
+        None if time_text.has_own_clocks(probe) else _clock_position(columns, position, options)
+    )
     clocks = None if partner is None else _clock_texts(columns[partner])
-    read = time_text.read_written_times(cells.name, cells.as_text(), clocks, options.date_order)
+    order = options.date_order or _order_by_wincc_serial(columns, cells)
+    read = time_text.read_written_times(cells.name, cells.as_text(), clocks, order)
     return TimeColumn(
         position, cells.heading, read.times, read.in_utc, None, partner, None, read.date_order
     )
+
+
+def _order_by_wincc_serial(columns: list[Cells], cells: Cells) -> DateOrder | None:
+    """WinCC repeats each time in `Time_ms`, as a million times its Excel serial."""
+    serials = next((column for column in columns if column.name == "Time_ms"), None)
+    if serials is None:
+        return None
+    day = time_numbers.from_numbers(numbers_in(serials)[cells.rows[:1]] / 1e6, "excel")
+    written = dates.readings(time_text.split_date_and_clock(cells.texts[:1])[0][0])
+    orders = [order for order in written if written[order] == day.astype("M8[D]").item()]
+    return orders[0] if len(orders) == 1 else None
 
 
 def _by_pattern(
@@ -233,8 +257,8 @@ def _clock_position(columns: list[Cells], position: int, options: ReadOptions) -
         if holds_clock(cells):
             return index
         if is_named and time_numbers.clock_numbers(numbers_in(cells)) is not None:
-            dates = columns[position].as_text()
-            if dates.n_unique() < 0.9 * len(dates):
+            days = columns[position].as_text()
+            if days.n_unique() < 0.9 * len(days):
                 return index
     return None
 

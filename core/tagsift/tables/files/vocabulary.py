@@ -15,7 +15,7 @@ BLANK = _any_of(r"[-+]?nan nat \#?n[/.]?a\.? <na> \#nv null none nil \\n [-–�
 STATUS = _any_of(
     BLANK.pattern.removeprefix("(?i)")
     + r""" [?*]+ \#[^\W\d]\S* \#+ \[-?\d+\].* [-+]?inf(?:inity)? -?1[.,]\#\w+ n\.?d\.? bad.*
-    missing unknown
+    missing unknown <\s?[a-z]{2,3} b[dq]l lo[dq] .*\snot\sfound resize\sto\s.*
     .*\b(?:timeout|timed\sout|fail|failed|failure|fault|error|err|invalid|offline)\b.*
     no[\s_]?(?:data|value|sample|result|good|reading).* not\s.* (?:over|under)[\s_]?(?:range|flow)
     out\sof\s.* shutdown pt\screated scan\soff intf\sshut arc\soff-line configure unit\sdown
@@ -44,11 +44,18 @@ TAG_NAME = _any_of(
     r"|attribute|node|messstelle)[\s_.]?(?:name|id|path|index)? name key"
 )
 VALUE_NAME = _any_of(
-    r"_?(?:var|tag|raw|float)?[\s_]?val(?:ue)? (?:mess)?wert valeur valor reading result"
+    r"_?(?:var|tag|raw|ip_trend|ip_input)?[\s_]?val(?:ue)? (?:mess)?wert valeur valor"
+    " reading result (?:float|int|string)value"
 )
+LABEL_NAME = _any_of(
+    r"(?:batch|lot|charge|grade|recipe|order|sample|product|serial)[\s_.]?(?:id|no|nr|number)?\.?"
+    r" (?:.*[\s_.])?(?:id|code|label)"
+)
+# Read as a number, such a label would lose its zeros, its letters or its last digits.
+LABEL = r"^(?:0\d+|\d{16,}|[\d-]*\d[A-Za-z]+\d*|[A-Za-z]+-?\d+)$"
 UNIT_NAME = _any_of(r"(?:eng)?[\s_.]?units?(?:abbreviation)? uom einheit")
 QUALITY_NAME = re.compile(
-    r"(?i)(?:quality|validity|qualität|status|questionable)$|^(?:is)?(?:good|valid)$"
+    r"(?i)(?:quality|validity|integrity|qualität|status|questionable)$|^(?:is)?(?:good|valid)$"
 )
 
 MONTHS = (
@@ -98,7 +105,7 @@ _DATE = (
 )
 _CLOCK = (
     r"(?:00?[:.h]00(?:[:.]00(?:[.,:]0+)?)?|0{4,6}|00?)"
-    r"\s?(?:[AaPp]\.?[Mm]\.?)?\s?(?:[A-Z]{1,4})?(?:\s?[-+]00(?::?00)?)?"
+    r"\s?(?:[AaPp]\.?\s?[Mm]\.?)?\s?(?:[A-Z]{1,4})?(?:\s?[-+]00(?::?00)?)?"
 )
 _TIME = re.compile(
     rf"{_DATE}(?:(?:[T_:-]|,?\s+){_CLOCK})?|(?=00?[:.]00){_CLOCK}(?:\s{_DATE})?"
