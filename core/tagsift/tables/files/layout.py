@@ -6,7 +6,15 @@ from itertools import pairwise, zip_longest
 
 from tagsift.errors import InputError
 from tagsift.tables.files.options import ReadOptions
-from tagsift.tables.files.vocabulary import LABEL_NAME, TAG_NAME, TIME_NAME, UNIT, Kind, kind_of
+from tagsift.tables.files.vocabulary import (
+    LABEL,
+    LABEL_NAME,
+    TAG_NAME,
+    TIME_NAME,
+    UNIT,
+    Kind,
+    kind_of,
+)
 from tagsift.tables.wording import counted, quoted
 
 HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 500, 10_000, 30
@@ -111,6 +119,10 @@ class _Head:
         figures = self.count(row, self.numbers, Kind.NUMBER)
         return self.rows[row][0].startswith("#") or figures == len(self.cells(row, self.numbers))
 
+    def has_labels(self, column: int, name: str, start: int) -> bool:
+        cells = (cell for row in self.filled if row >= start for cell in self.cells(row, [column]))
+        return bool(LABEL_NAME.match(name) or TAG_NAME.match(name)) and any(map(LABEL.match, cells))
+
     def names_all_columns(self, row: int) -> bool:
         words = self.count(row, self.values, Kind.WORD)
         return words >= 0.9 * len(self.values) and len(set(self.rows[row])) > min(1, words - 1)
@@ -143,8 +155,7 @@ def find_layout(rows: Rows, options: ReadOptions) -> Layout:
         raise InputError("data_line must come after header_line and units_line.")
     headings = _headings(head, header, units, start)
     holds_numbers = [
-        column not in head.others
-        and not (LABEL_NAME.match(heading.name) or TAG_NAME.match(heading.name))
+        column not in head.others and not head.has_labels(column, heading.name, start)
         for column, heading in enumerate(headings)
     ]
     return Layout(header, units, start, headings, holds_numbers, _notes(head, header, units, start))

@@ -70,7 +70,7 @@ class Content:
         if len(self.texts) == 0:
             return True
         is_named_label = vocabulary.LABEL_NAME.match(self.cells.name)
-        if is_named_label and self.texts.str.contains(vocabulary.LABEL).any():
+        if is_named_label and self.texts.str.contains(vocabulary.LABEL.pattern).any():
             return False
         is_state = ~np.isnan(self._states)
         unknown = ~(self.is_numeral | is_state | self._matches(vocabulary.STATUS))

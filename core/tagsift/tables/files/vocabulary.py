@@ -52,7 +52,7 @@ LABEL_NAME = _any_of(
     r" (?:.*[\s_.])?(?:id|code|label)"
 )
 # Read as a number, such a label would lose its zeros, its letters or its last digits.
-LABEL = r"^(?:0\d+|\d{16,}|[\d-]*\d[A-Za-z]+\d*|[A-Za-z]+-?\d+)$"
+LABEL = re.compile(r"^(?:0\d+|\d{16,}|[\d-]*\d[A-Za-z]+\d*|[A-Za-z]+-?\d+)$")
 UNIT_NAME = _any_of(r"(?:eng)?[\s_.]?units?(?:abbreviation)? uom einheit")
 QUALITY_NAME = re.compile(
     r"(?i)(?:quality|validity|integrity|qualität|status|questionable)$|^(?:is)?(?:good|valid)$"
