@@ -8,6 +8,7 @@ from benchmarks.measure import wants_quick
 BENCHMARKS = [
     "features",
     "kernels",
+    "survey_scale",
     "service",
     "estimate",
     "reading",

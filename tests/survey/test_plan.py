@@ -36,8 +36,8 @@ def test_the_development_part_is_counted_in_exact_decimals(rows, fraction, devel
     ("rows", "sizes", "max_delay"),
     [
         (20_000, [100, 200, 400], 500),
-        (1_000, [50, 100, 200], 25),
-        (296, [50, 74], 10),
+        (1_000, [50, 100, 200], 62),
+        (296, [50, 74], 18),
         (60, [15], 7),
         (30, [], 3),
     ],
@@ -187,7 +187,8 @@ def test_narrowing_leaves_the_callers_settings_alone():
 
 @pytest.mark.parametrize("options", [{}, {"min_inputs": 2, "max_inputs": 3}, {"max_delay": 0}])
 def test_the_estimate_counts_the_models_of_a_clean_record(options):
-    data = noise(1_000, 8)
+    # A delay longer than a window would leave the first one no training rows.
+    data, options = noise(1_000, 8), {"max_delay": 25} | options
     result = run_survey(data, "y", stages=PAPER, keep=1, **options).result
     tried = sum(c.evaluated + c.unstable for c in (result.static_counts, result.dynamic_counts))
     assert estimate(prepared(data, stages=PAPER, **options)[1]).candidates == tried

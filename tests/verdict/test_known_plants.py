@@ -146,8 +146,11 @@ def test_a_coarse_sensor_at_rest_is_quiet_not_stuck():
 
 def test_a_target_that_often_lies_on_its_floor_is_related():
     plant = simple_plant(2)
-    floored = np.maximum(lag(plant["a"], 0.9, 5) - lag(plant["b"], 0.7, 2), 0) + noise(0.1)
-    assert {d.name: d.delay for d in verdict(plant | {"y": floored}).inputs} == {"a": 5, "b": 2}
+    response = lag(plant["a"], 0.9, 5) - lag(plant["b"], 0.7, 2)
+    for floored in np.maximum(response, 0) + noise(0.1), np.maximum(response + noise(0.1), 0):
+        result = verdict(plant | {"y": floored})
+        assert {d.name: d.delay for d in result.inputs} == {"a": 5, "b": 2}
+        assert labelled(result, "faulty").mean() < 0.01
 
 
 def test_a_gap_at_the_end_of_a_stop_does_not_carry_the_stop_on():

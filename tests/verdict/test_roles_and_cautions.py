@@ -131,3 +131,24 @@ def test_lab_values_are_told_from_coarse_and_stuck_sensors():
     assert looks_held(smooth[uneven[np.searchsorted(uneven, SAMPLES)] % ROWS].round(1))
     assert not looks_held(smooth.round()) and not looks_held(smooth.round(1))
     assert not looks_held(np.where((SAMPLES // 500) % 2, 1.0, smooth))
+
+
+def test_running_low_is_no_stop():
+    plant = simple_plant()
+    plant["a"] += np.where(SAMPLES < 4_000, 10, 1)
+    plant["y"] = 2 * lag(plant["a"], 0.8, 5) - lag(plant["b"], 0.9, 10) + noise(0.2)
+    assert not labelled(verdict(plant), "stopped").any()
+
+
+def test_a_sensor_that_keeps_failing_to_zero_is_stuck():
+    plant, failed = simple_plant(), SAMPLES % 1_000 > 850
+    result = verdict(plant | {"y": np.where(failed, 0, plant["y"])})
+    assert labelled(result, "faulty")[failed].mean() > 0.95
+
+
+def test_a_weak_tag_that_is_mostly_missing_does_not_cost_the_record():
+    plant = simple_plant()
+    plant["y"] += 0.4 * plant["c"]
+    plant["c"][500:] = np.nan
+    result = verdict(plant)
+    assert set(found(result)) == {"a", "b"} and not labelled(result, "missing").any()

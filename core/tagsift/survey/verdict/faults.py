@@ -9,6 +9,7 @@ from tagsift.arrays import BoolArray, FloatArray, thinned, true_runs
 
 SHORTEST_STUCK = 12
 STUCK_HOLDS = 12  # times the longest usual run of equal values
+FEWEST_ARRIVALS = 3
 NOISE_WINDOW = 31
 RATTLE_NOISES = 4.0
 RATTLE_SPREADS = 0.5
@@ -53,9 +54,22 @@ def shortest_stuck(values: FloatArray) -> int:
 def stuck(values: FloatArray, shortest: int) -> BoolArray:
     found = np.zeros(len(values), bool)
     repeats = true_runs(values[1:] == values[:-1])
-    for start, stop in repeats[repeats[:, 1] - repeats[:, 0] >= shortest - 1]:
-        found[start + 1 : stop + 1] = True
+    long = repeats[repeats[:, 1] - repeats[:, 0] >= shortest - 1]
+    # A target that keeps coming back to one end of its range lies on a floor or a ceiling.
+    ends = (values.min(), values.max()) if len(long) else ()
+    limits = [end for end in ends if _is_a_limit(values, end)]
+    for start, stop in long:
+        found[start + 1 : stop + 1] = values[start] not in limits
     return found
+
+
+def _is_a_limit(values: FloatArray, end: float) -> bool:
+    """A failed sensor also reads an end of its range, but it jumps there."""
+    arrivals = np.flatnonzero((values[1:] == end) & (values[:-1] != end))
+    if len(arrivals) < FEWEST_ARRIVALS:
+        return False
+    moves = np.abs(np.diff(values))
+    return bool(np.median(moves[arrivals]) < 3 * np.median(moves[moves > 0]))
 
 
 def local_noise(values: FloatArray) -> FloatArray:

@@ -16,6 +16,7 @@ MOST_DRIVERS = 12
 LEADS_TRIED = 4
 WEAKEST_LEAD = 2.5
 SMALLEST_SHARE = 0.005
+LARGE_SHARE = 0.1
 SHORT_RECORD = 1_000  # measurements
 NEAR_MISS = 0.85  # of the evidence needed
 
@@ -114,8 +115,10 @@ class Search:
         if response.input in self._forced | self.looped:
             return False
         others = (n for n in range(len(self.fit.responses)) if n != position)
+        # An input that is mostly missing costs most of the record, so it must matter more.
+        known = 1 - self.fit.problem.signals[response.input].stale[self.fit.problem.at].mean()
         return bool(
-            self.fit.shares()[position] < SMALLEST_SHARE
+            self.fit.shares()[position] < min(SMALLEST_SHARE / max(known, 0.1) ** 2, LARGE_SHARE)
             or any(are_twins(self.fit, position, other) for other in others)
             or not chance.is_proven(self.fit.without(position), response, self._tried_count)
         )

@@ -8,6 +8,7 @@ MOST_VOTERS = 200
 DOWN = 0.25  # of the level at which a tag runs
 RUNNING = 0.5
 VOTING_SHARE = 0.25
+STILL = 0.2  # of the target's usual moves
 PLAIN_VOTES = 4
 SHORTEST_STOP = 3
 
@@ -25,7 +26,7 @@ def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: s
         return stopped
     votes, quorum = np.array(voters).sum(axis=0, dtype=np.int16), max(2, VOTING_SHARE * len(voters))
     for start, stop in true_runs(votes >= quorum):
-        is_plain = np.median(votes[start:stop]) >= min(PLAIN_VOTES, len(inputs))
+        is_plain = np.median(votes[start:stop]) >= min(PLAIN_VOTES, max(3, len(inputs)))
         stopped[start:stop] = stop - start >= SHORTEST_STOP and (
             is_plain or not _runs_on(target[part][start:stop], target[reference])
         )
@@ -42,13 +43,13 @@ def find_stops(target: FloatArray, inputs: FloatArray, part: slice, reference: s
 
 
 def _runs_on(now: FloatArray, usual: FloatArray) -> bool:
-    """Whether the target still moves near its usual level: then only a side stream is shut."""
+    """Whether the target still moves: then a side stream is shut, or the plant runs low."""
     now, usual = thinned(now), thinned(usual)
-    if len(now) == 0 or len(usual) == 0 or np.ptp(now) == 0:
+    if len(now) == 0 or len(usual) == 0:
         return False
-    return bool(
-        0.5 * np.abs(np.median(usual)) < np.abs(np.median(now)) < 2 * np.abs(np.median(usual))
-    )
+    moves, usual_moves = (np.ptp(np.quantile(values, [0.25, 0.75])) for values in (now, usual))
+    stays_up = np.abs(np.median(now)) > RUNNING * np.abs(np.median(usual))
+    return bool(moves > STILL * usual_moves or (moves > 0 and stays_up))
 
 
 def _running_level(tag: FloatArray) -> tuple[float, float] | None:
