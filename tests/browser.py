@@ -14,7 +14,7 @@ PATIENCE = 120_000
 HOSTILE_NAMES = [
     "<script>window.hacked=1</script>",
     "<img src=x onerror=alert(1)>",
-    '<a href="/x">a</a><br>&lt;',
+    "<a href=/>a<br>&lt;",  # short enough to be a trend's axis title
     "=cmd()|'/C:*?\\\"%{x}",
 ]
 

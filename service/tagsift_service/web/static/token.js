@@ -27,7 +27,7 @@ export function askForToken() {
   return asking;
 }
 
-// Nothing works without the token, so Escape must not leave an empty page behind.
+// Nothing works without the token. Some browsers let Escape close the dialog despite closedby.
 dialog.onclose = () => asking && !dialog.open && dialog.showModal();
 
 signOut.hidden = token() === null;
