@@ -22,28 +22,33 @@ def lagged_ridge(inputs: FloatArray, target: FloatArray, split: int, lags: int) 
 
 
 def frols(inputs: FloatArray, target: FloatArray, split: int, lags: int) -> FloatArray:
+    advanced = np.vstack([inputs[1:], inputs[-1:]])  # it has no lag 0
+    center = np.nanmean(target[:split])
+    outputs = (held(target) - center)[:, None]
+    model = fitted_frols(advanced[:split], outputs[:split], min(lags, 20))
+    start = split - model.max_lag
+    simulated = model.predict(X=advanced[start:], y=outputs[start:split])
+    return simulated[model.max_lag :, 0] + center
+
+
+def fitted_frols(inputs: FloatArray, outputs: FloatArray, lags: int):
     """SysIdentPy's FROLS: degree 1, two past outputs, up to 15 terms by BIC."""
     from sysidentpy.basis_function import Polynomial
     from sysidentpy.model_structure_selection import FROLS
     from sysidentpy.parameter_estimation import LeastSquares
 
-    lags, count = min(lags, 20), inputs.shape[1]
-    advanced = np.vstack([inputs[1:], inputs[-1:]])  # it has no lag 0
-    center = np.nanmean(target[:split])
-    outputs = (held(target) - center)[:, None]
+    count = inputs.shape[1]
     model = FROLS(
         ylag=2,
         xlag=lags if count == 1 else [list(range(1, lags + 1))] * count,
         order_selection=True,
-        n_info_values=min(15, 3 + lags * count),
+        n_info_values=15,
         info_criteria="bic",
         estimator=LeastSquares(),
         basis_function=Polynomial(degree=1),
     )
-    model.fit(X=advanced[:split], y=outputs[:split])
-    start = split - model.max_lag
-    simulated = model.predict(X=advanced[start:], y=outputs[start:split])
-    return simulated[model.max_lag :, 0] + center
+    model.fit(X=inputs, y=outputs)
+    return model
 
 
 def held(values: FloatArray) -> FloatArray:

@@ -110,6 +110,20 @@ def speed(server: Server, long: Work) -> Rows:
     yield "Its time, times the library's on two cores", http / two_cores, f"{two_cores:.3g} s"
 
 
+def inline_split(server: Server) -> Rows:
+    rows = np.random.default_rng(0).normal(size=(100, 6)).tolist()
+    request = {
+        "table": {"columns": list("abcdey"), "rows": rows},
+        "target": "y",
+        "method": "k_rank",
+    }
+    for name, given in ("clusters given", {"clusters": 3}), ("with the scan", {}):
+        split = partial(server.client.post, "/v1/splits", json=request | given)
+        split().raise_for_status()
+        median = float(np.median([seconds_of(split) for _ in range(20)]))
+        yield f"Inline k-rank split of 100 rows, {name}, median ms", 1000 * median, ""
+
+
 def crowd(server: Server, long: Work) -> Rows:
     """Both submitters and poller are clients of their own, which share the two cores."""
     small, huge = TINY.request(server), start_running(server, long.request(server))
@@ -218,6 +232,7 @@ def measurements(kind: str, quick: bool) -> Rows:
     with empty_database(kind) as (folder, url):
         yield from restart(folder, url)
         with Server(folder, database_url=url) as server:
+            yield from inline_split(server)
             yield from speed(server, long)
             if kind == "postgresql":
                 yield from database_costs(server, long)

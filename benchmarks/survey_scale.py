@@ -4,7 +4,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from benchmarks.measure import peak_megabytes, print_table, wants_quick
+from benchmarks.measure import best_seconds, peak_megabytes, print_table, wants_quick
+from benchmarks.prediction_peers import fitted_frols, held, standardized
 from tagsift.plants import FAMILIES, simulate
 from tagsift.survey.pipeline import warm_up
 from tagsift.survey.run import run_survey
@@ -27,11 +28,24 @@ def measured(size):
     return [*size, surveys[0].settings.max_inputs, models, wall, cpu, memory, verdict]
 
 
+def beside_sysidentpy(family):
+    """A whole default survey, and one fit with 25 lags on its development rows."""
+    plant = simulate(FAMILIES[family], 7)
+    table, half = plant.to_table(), len(plant.output) // 2
+    inputs = standardized(list(plant.inputs.T), half)[:half]
+    outputs = held(plant.output[:half])[:, None]
+    own = best_seconds(lambda: run_survey(table, "y"))
+    peer = best_seconds(lambda: fitted_frols(inputs, outputs - outputs.mean(), 25))
+    return [family, own, peer, own / peer]
+
+
 def main():
     sizes = SIZES[:2] if wants_quick(__doc__) else SIZES
     # A process for each size, so that none inherits another's memory.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         print_table(HEADINGS, pool.map(measured, sizes))
+    rows = map(beside_sysidentpy, ["clean", "debarking", "slow"])
+    print_table(["Plant, 20,000 × 15", "Survey, s", "One SysIdentPy fit, s", "Ratio"], rows)
 
 
 if __name__ == "__main__":

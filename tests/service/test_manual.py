@@ -1,4 +1,4 @@
-"""The commands on the API's and the command line's pages run as they are written."""
+"""The commands of the README and of the API's and command line's pages run as they are written."""
 
 import os
 import re
@@ -20,6 +20,7 @@ INTERPRETERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 @pytest.mark.parametrize(
     ("page", "files"),
     [
+        ("../README.md", {"plant.csv", "report.html"}),
         ("api.md", {"tagsift-client", "tagsift.ts"}),
         ("command-line.md", {"report.html", "sensor.py", "split.csv", "result.json"}),
     ],
@@ -31,6 +32,8 @@ def test_every_command_of_a_page_runs(sqlite_server, tmp_path, page, files):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     printed = ""
     for language, code in BLOCK.findall((DOCS / page).read_text(encoding="utf-8")):
+        if code.startswith("make "):  # that is what runs this test
+            continue
         server = {"url": sqlite_server.url} if "TAGSIFT_URL" in code else {}
         result = subprocess.run(
             [*INTERPRETERS[language], textwrap.dedent(code)],

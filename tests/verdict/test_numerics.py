@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tagsift.plants import lag, operated
-from tagsift.survey.verdict import drift, shifts
-from tagsift.survey.verdict.fit import Fit, Problem, Response, empty_fit
-from tagsift.survey.verdict.signals import make_signal
-from tagsift.survey.verdict.tuning import Profile
+from tagsift.survey.verdict.quality.signals import make_signal
+from tagsift.survey.verdict.search import drift, shifts
+from tagsift.survey.verdict.search.fit import Fit, Problem, Response, empty_fit
+from tagsift.survey.verdict.search.tuning import Profile
 
 LENGTH = 600
 

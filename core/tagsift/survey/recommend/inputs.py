@@ -8,7 +8,7 @@ from tagsift.arrays import BoolArray, FloatArray
 from tagsift.survey.recommend.structure import Path
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Findings
-from tagsift.survey.verdict.signals import make_signal
+from tagsift.survey.verdict.quality.signals import make_signal
 
 MOST_INPUTS, MOST_CONSIDERED = 30, 90
 DRIVER_COVERAGE = 0.5

@@ -13,7 +13,7 @@ from tagsift.models.filters import first_order, transfer
 from tagsift.models.model import pole_of
 from tagsift.models.simulate import bounded
 from tagsift.survey.recommend.structure import Path, Structure
-from tagsift.survey.verdict.drift import Whitener, fit_whitener
+from tagsift.survey.verdict.search.drift import Whitener, fit_whitener
 
 FOLDS = 5
 MOST_MEASUREMENTS = 16_000  # more would cost time and memory, and hardly change the weights

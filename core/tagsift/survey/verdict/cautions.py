@@ -3,16 +3,16 @@
 import numpy as np
 
 from tagsift.survey.samples import Samples
-from tagsift.survey.verdict import chance
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.estimates import gain_margins
 from tagsift.survey.verdict.explanation import Explanation
-from tagsift.survey.verdict.fit import Fit, Response, empty_fit
-from tagsift.survey.verdict.loops import is_mirror
 from tagsift.survey.verdict.record import WholeRecord
 from tagsift.survey.verdict.roles import Role
-from tagsift.survey.verdict.scan import FOLLOWER_SCORE, Lead, Scanner
-from tagsift.survey.verdict.selection import MOST_DRIVERS
+from tagsift.survey.verdict.search import chance
+from tagsift.survey.verdict.search.fit import Fit, Response, empty_fit
+from tagsift.survey.verdict.search.loops import is_mirror
+from tagsift.survey.verdict.search.scan import FOLLOWER_SCORE, Lead, Scanner
+from tagsift.survey.verdict.search.selection import MOST_DRIVERS
 from tagsift.survey.verdict.wording import listed
 
 FEWEST_TO_CHECK = 40

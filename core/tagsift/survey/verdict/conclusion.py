@@ -3,11 +3,12 @@
 import numpy as np
 
 from tagsift.arrays import likeness
-from tagsift.survey.verdict import cautions, chance, estimates
+from tagsift.survey.verdict import cautions, estimates
 from tagsift.survey.verdict.development import FEWEST_MEASUREMENTS, Development
 from tagsift.survey.verdict.explanation import Explanation, explain
 from tagsift.survey.verdict.findings import Conclusion, DelayEvidence, Driver, Findings
 from tagsift.survey.verdict.record import whole_record
+from tagsift.survey.verdict.search import chance
 from tagsift.survey.verdict.segments import cut_segments
 from tagsift.survey.verdict.triage import Impression
 from tagsift.survey.verdict.wording import duration, listed, summarise

@@ -6,10 +6,10 @@ import numpy as np
 
 from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
-from tagsift.survey.verdict.fit import Problem
-from tagsift.survey.verdict.health import Examiner, State, target_kind
-from tagsift.survey.verdict.loops import OWN_PAST
-from tagsift.survey.verdict.signals import make_signal
+from tagsift.survey.verdict.quality.health import Examiner, State, target_kind
+from tagsift.survey.verdict.quality.signals import make_signal
+from tagsift.survey.verdict.search.fit import Problem
+from tagsift.survey.verdict.search.loops import OWN_PAST
 
 FEWEST_MEASUREMENTS = 24
 

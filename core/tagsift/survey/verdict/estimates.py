@@ -6,9 +6,9 @@ import numpy as np
 from scipy import fft
 
 from tagsift.arrays import FloatArray
-from tagsift.survey.verdict.chance import block_sums
-from tagsift.survey.verdict.fit import Fit, Response
-from tagsift.survey.verdict.tuning import Profile
+from tagsift.survey.verdict.search.chance import block_sums
+from tagsift.survey.verdict.search.fit import Fit, Response
+from tagsift.survey.verdict.search.tuning import Profile
 
 NEGLIGIBLE = 16.0  # a rise in chi-squared that rules a delay out
 FIRST_STEP = 0.15  # of the largest

@@ -6,12 +6,12 @@ import numpy as np
 
 from tagsift.survey.verdict.development import Development
 from tagsift.survey.verdict.estimates import with_central_delays
-from tagsift.survey.verdict.fit import Fit
-from tagsift.survey.verdict.followers import still_follows
 from tagsift.survey.verdict.roles import Role
-from tagsift.survey.verdict.scan import Scanner
-from tagsift.survey.verdict.selection import Search
-from tagsift.survey.verdict.stand_ins import ALIKE, stand_ins
+from tagsift.survey.verdict.search.fit import Fit
+from tagsift.survey.verdict.search.followers import still_follows
+from tagsift.survey.verdict.search.scan import Scanner
+from tagsift.survey.verdict.search.selection import Search
+from tagsift.survey.verdict.search.stand_ins import ALIKE, stand_ins
 from tagsift.survey.verdict.triage import Impression
 
 SHORTLIST = 24

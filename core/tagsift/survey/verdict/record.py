@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from tagsift.arrays import FloatArray, true_runs
 from tagsift.survey.verdict.development import Development
-from tagsift.survey.verdict.fit import Fit, Problem
-from tagsift.survey.verdict.health import State
-from tagsift.survey.verdict.signals import make_signal
+from tagsift.survey.verdict.quality.health import State
+from tagsift.survey.verdict.quality.signals import make_signal
+from tagsift.survey.verdict.search.fit import Fit, Problem
 
 
 @dataclass(frozen=True)

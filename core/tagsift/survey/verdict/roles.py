@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray, likeness
-from tagsift.survey.verdict.lines import corners
+from tagsift.survey.verdict.quality.lines import corners
 from tagsift.tables.held import changes
 
 Role = Literal["input", "copy", "lab_result", "follower", "constant", "empty"]

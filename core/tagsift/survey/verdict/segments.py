@@ -7,9 +7,9 @@ from scipy.ndimage import uniform_filter1d
 from tagsift.arrays import BoolArray, FloatArray, true_runs
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Segment, SegmentLabel
-from tagsift.survey.verdict.fit import Response
-from tagsift.survey.verdict.health import State
+from tagsift.survey.verdict.quality.health import State
 from tagsift.survey.verdict.record import WholeRecord
+from tagsift.survey.verdict.search.fit import Response
 
 QUIET_MOVE = 0.03  # of the usual variance within a window
 SHORTEST_QUIET = 100

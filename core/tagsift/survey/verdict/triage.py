@@ -6,10 +6,10 @@ import numpy as np
 
 from tagsift.schema import Schema
 from tagsift.survey.verdict.development import Development
-from tagsift.survey.verdict.fit import empty_fit
-from tagsift.survey.verdict.health import fresh_values
+from tagsift.survey.verdict.quality.health import fresh_values
 from tagsift.survey.verdict.roles import Role, is_copy, is_same_sample
-from tagsift.survey.verdict.scan import Scanner
+from tagsift.survey.verdict.search.fit import empty_fit
+from tagsift.survey.verdict.search.scan import Scanner
 
 COPY_CHECKS = 20_000
 

@@ -5,7 +5,7 @@ import numpy as np
 from tagsift.arrays import FloatArray
 from tagsift.survey.samples import Samples
 from tagsift.survey.verdict.findings import Findings
-from tagsift.survey.verdict.health import fresh_values
+from tagsift.survey.verdict.quality.health import fresh_values
 
 
 def usable_target(samples: Samples, findings: Findings) -> FloatArray:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tagsift.survey.verdict import chance, loops
-from tagsift.survey.verdict.fit import Problem, Response, empty_fit
-from tagsift.survey.verdict.followers import fits_better_later
-from tagsift.survey.verdict.scan import Scanner
-from tagsift.survey.verdict.shapes import best_shape
-from tagsift.survey.verdict.stand_ins import are_twins
-from tagsift.survey.verdict.tuning import tune
+from tagsift.survey.verdict.search import chance, loops
+from tagsift.survey.verdict.search.fit import Problem, Response, empty_fit
+from tagsift.survey.verdict.search.followers import fits_better_later
+from tagsift.survey.verdict.search.scan import Scanner
+from tagsift.survey.verdict.search.shapes import best_shape
+from tagsift.survey.verdict.search.stand_ins import are_twins
+from tagsift.survey.verdict.search.tuning import tune
 
 MOST_DRIVERS = 12
 LEADS_TRIED = 4

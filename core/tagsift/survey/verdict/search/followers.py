@@ -1,9 +1,9 @@
 """Exact checks of the scan's guess that a tag moves after the target."""
 
 from tagsift.arrays import likeness
-from tagsift.survey.verdict import chance
-from tagsift.survey.verdict.fit import Fit, Response, empty_fit
-from tagsift.survey.verdict.scan import Scanner
+from tagsift.survey.verdict.search import chance
+from tagsift.survey.verdict.search.fit import Fit, Response, empty_fit
+from tagsift.survey.verdict.search.scan import Scanner
 
 ECHO = 0.7  # correlation with the target as a whole
 SHORT_DELAY = 3

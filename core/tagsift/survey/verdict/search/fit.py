@@ -13,8 +13,8 @@ import numpy as np
 
 from tagsift.arrays import BoolArray, FloatArray, IntArray
 from tagsift.jit import kernel
-from tagsift.survey.verdict.drift import Whitener, fit_whitener
-from tagsift.survey.verdict.signals import Signal
+from tagsift.survey.verdict.quality.signals import Signal
+from tagsift.survey.verdict.search.drift import Whitener, fit_whitener
 
 
 @dataclass(frozen=True)

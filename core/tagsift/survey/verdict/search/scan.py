@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from tagsift.arrays import FloatArray
 from tagsift.jit import kernel
-from tagsift.survey.verdict import shifts
-from tagsift.survey.verdict.cycles import remove_lines, repeats_itself
-from tagsift.survey.verdict.fit import Fit, Problem, Response
+from tagsift.survey.verdict.search import shifts
+from tagsift.survey.verdict.search.cycles import remove_lines, repeats_itself
+from tagsift.survey.verdict.search.fit import Fit, Problem, Response
 
 LANES = 8
 MOST_SHIFTS = 20_000

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from tagsift.arrays import FloatArray
-from tagsift.survey.verdict.fit import Fit, Problem
+from tagsift.survey.verdict.search.fit import Fit, Problem
 
 Spectrum = NDArray[np.complex64]
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagsift.survey.verdict import chance
-from tagsift.survey.verdict.fit import Fit, Response
-from tagsift.survey.verdict.scan import FOLLOWER_SCORE, Lead, Scanner
-from tagsift.survey.verdict.tuning import tune
+from tagsift.survey.verdict.search import chance
+from tagsift.survey.verdict.search.fit import Fit, Response
+from tagsift.survey.verdict.search.scan import FOLLOWER_SCORE, Lead, Scanner
+from tagsift.survey.verdict.search.tuning import tune
 
 OWN_PAST = -1  # the target's place among the signals
 ANY_PAST = (0.0, 1.0, 3.0, 8.0, 20.0, 60.0)

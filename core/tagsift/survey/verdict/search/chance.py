@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsift.arrays import FloatArray
-from tagsift.survey.verdict import shifts
-from tagsift.survey.verdict.cycles import remove_lines, repeats_itself
-from tagsift.survey.verdict.fit import Fit, Response
+from tagsift.survey.verdict.search import shifts
+from tagsift.survey.verdict.search.cycles import remove_lines, repeats_itself
+from tagsift.survey.verdict.search.fit import Fit, Response
 
 FALSE_ALARMS = 0.01  # the chance, over a whole search, that an unrelated input is taken
 TRIES_PER_LAG = 3

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from tagsift.arrays import BoolArray, FloatArray, IntArray, true_runs
 from tagsift.survey.options import TargetKind
 from tagsift.survey.samples import Samples
-from tagsift.survey.verdict import faults
-from tagsift.survey.verdict.echoes import echoes_an_input
-from tagsift.survey.verdict.lines import corners
-from tagsift.survey.verdict.stops import find_stops
+from tagsift.survey.verdict.quality.echoes import echoes_an_input
+from tagsift.survey.verdict.quality.lines import corners
+from tagsift.survey.verdict.quality.stops import find_stops
+from tagsift.tables import faults
 from tagsift.tables.held import changes, looks_held
 
 FEWEST_TO_JUDGE = 20

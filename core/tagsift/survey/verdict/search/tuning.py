@@ -6,7 +6,7 @@ import numpy as np
 
 from tagsift.arrays import FloatArray, IntArray
 from tagsift.jit import kernel
-from tagsift.survey.verdict.fit import Fit, Response
+from tagsift.survey.verdict.search.fit import Fit, Response
 
 LANES = 16
 OFFSET = 0.5  # lags are spaced evenly in log(lag + OFFSET), which reaches zero

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tagsift.arrays import likeness
-from tagsift.survey.verdict.fit import Fit
-from tagsift.survey.verdict.scan import Scanner
-from tagsift.survey.verdict.tuning import tune
+from tagsift.survey.verdict.search.fit import Fit
+from tagsift.survey.verdict.search.scan import Scanner
+from tagsift.survey.verdict.search.tuning import tune
 
 ALIKE = 0.9
 TWIN = 0.95

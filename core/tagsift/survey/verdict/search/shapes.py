@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tagsift.survey.verdict.fit import Fit, Response
-from tagsift.survey.verdict.scan import Scanner
-from tagsift.survey.verdict.tuning import Profile, tune
+from tagsift.survey.verdict.search.fit import Fit, Response
+from tagsift.survey.verdict.search.scan import Scanner
+from tagsift.survey.verdict.search.tuning import Profile, tune
 
 SECOND_LAG_EVIDENCE = 25.0  # the fall in chi-squared that a second lag must bring
 SECOND_LAG_SHARE = 0.005  # and the share of what the input explains

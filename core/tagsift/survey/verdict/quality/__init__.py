@@ -1,0 +1,1 @@
+"""Which values of the target and the inputs are healthy measurements."""

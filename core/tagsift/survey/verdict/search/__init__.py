@@ -1,0 +1,1 @@
+"""The search for the driving inputs. `selection` leads it, on the model in `fit`."""
