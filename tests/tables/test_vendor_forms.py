@@ -132,3 +132,12 @@ def test_counts_of_the_size_of_times_stay_numbers(name, first):
 def test_epoch_counts_go_before_a_column_of_days():
     lines = rows("2024-03-14,{0},{1}", range(1710421200, 1710421380, 60), VALUES)
     assert times(read("date,timestamp,a\n" + lines).table) == [t + "+00:00" for t in TIMES]
+
+
+def test_a_pandas_frame_without_names_keeps_its_header():
+    assert numbers(read(",0,1\n" + rows("{m},{0},7", VALUES)).table)["0"] == [1.5, 2.5, 0.5]
+
+
+def test_a_false_good_flag_blanks_its_value():
+    lines = rows("2024-03-14 13:0{m},{0},kg,{1}", VALUES, ["true", "false", "true"])
+    assert numbers(read("Timestamp,Value,Units,Good\n" + lines).table)["Value"] == [1.5, None, 0.5]

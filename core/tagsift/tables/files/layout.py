@@ -238,6 +238,9 @@ def _counts_up(head: _Head, row: int) -> bool:
         return is_long and 0 < min(map(abs, steps)) > 0.98 * max(map(abs, steps))
 
     below = [index for index in head.filled if index > row][:3]
+    unnamed_frame = ["", *map(str, range(head.width - 1))]  # as pandas writes one, with its index
+    if list(head.rows[row]) == unnamed_frame and all(head.rows[index][0] for index in below):
+        return bool(below)
     return (
         bool(below) and not head.times and rises_evenly(row) and not any(map(rises_evenly, below))
     )

@@ -118,6 +118,12 @@ def _with_quality(group: Group, options: ReadOptions) -> Group:
         is_own = len(worded) == 1 or sum(worded) > 1 or flags.name.startswith(tag.name)
         if flags.name == options.quality_column or (is_own and worded[index]):
             group.bad[index] = quality.bad_rows(flags, options)
+    # One tag's records, as PI Web API gives them, have other fields between these two.
+    names = [cells.name.lower() for cells in group.columns]
+    if "value" in names and "good" in names:
+        flags = group.columns[names.index("good")]
+        if quality.is_quality(flags):
+            group.bad[names.index("value")] = quality.bad_rows(flags, options)
     return group
 
 
