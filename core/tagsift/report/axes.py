@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from tagsift.report.data import Trace
 from tagsift.survey.result import Survey
-from tagsift.survey.verdict.wording import TIME_UNITS
 from tagsift.tables import clock
+from tagsift.tables.wording import TIME_UNITS
 
 # Part of a Plotly figure. Its text is plain and its colours are CSS variables: see plots.js.
 Spec = dict[str, Any]

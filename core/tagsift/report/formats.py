@@ -4,9 +4,8 @@ import math
 import re
 from datetime import datetime
 
-from tagsift.survey.verdict.wording import TIME_UNITS, duration
 from tagsift.tables.span import Span
-from tagsift.tables.wording import counted
+from tagsift.tables.wording import TIME_UNITS, counted, duration
 
 ABSENT = "–"
 

@@ -11,7 +11,8 @@ from tagsift.survey.verdict.record import whole_record
 from tagsift.survey.verdict.search import chance
 from tagsift.survey.verdict.segments import cut_segments
 from tagsift.survey.verdict.triage import Impression
-from tagsift.survey.verdict.wording import duration, listed, summarise
+from tagsift.survey.verdict.wording import listed, summarise
+from tagsift.tables.wording import counted, duration
 
 # With fewer, an input that explained a quarter of the target's moves could go unnoticed.
 FEWEST_FOR_NO_RELATION = 120
@@ -98,7 +99,7 @@ def _why_unrelated(development: Development, explanation: Explanation) -> tuple[
         return "too_little_data", doubt
     problem, count = development.problem, len(explanation.roles)
     longest = duration(problem.max_delay, development.samples.grid.sample_seconds)
-    tried = f"{count} tag" + "s" * (count != 1) + f" tried, at delays up to {longest}"
+    tried = f"{counted(count, 'tag')} tried, at delays up to {longest}"
     return "no_relation", f"{tried}, on {len(problem.at):,} healthy values"
 
 

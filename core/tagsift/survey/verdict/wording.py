@@ -1,29 +1,15 @@
 """The verdict in plain words."""
 
 from tagsift.survey.verdict.findings import Conclusion, Driver, Segment
+from tagsift.tables.wording import duration
 
 MOST_LISTED = 10
-TIME_UNITS = [("d", 86_400), ("h", 3_600), ("min", 60)]
 
 
 def listed(names: list[str]) -> str:
     if len(names) > MOST_LISTED:
         names = [*names[:MOST_LISTED], f"{len(names) - MOST_LISTED} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def duration(samples: float, sample_seconds: float | None) -> str:
-    if sample_seconds is None:
-        return f"{_rounded(samples)} sample" + "s" * (samples != 1)
-    seconds = samples * sample_seconds
-    for unit, size in TIME_UNITS:
-        if seconds >= 3 * size or (seconds >= size and seconds % size == 0):
-            return f"{_rounded(seconds / size)} {unit}"
-    return f"{_rounded(seconds)} s"
-
-
-def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def summarise(
